@@ -8,6 +8,7 @@ PHRASE_KINDS = ("problem", "method")
 DISCOURSE_LABELS = ("background", "technique", "observation")
 CODE = "code"
 ROLES = ("gap", "aim")
+DIGEST_PARTS = ("problem", "aim", "method", "finding")
 ABSTRACT = "Abstract"
 
 
@@ -79,6 +80,24 @@ class Sentence:
 
 
 @dataclass(frozen=True, slots=True)
+class Digest:
+    """A paper's few key sentences, as indexes into its sentences, best first."""
+
+    problem: tuple[int, ...] = ()
+    aim: tuple[int, ...] = ()
+    method: tuple[int, ...] = ()
+    finding: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class KeyPhrases:
+    """A paper's leading problem and method phrases, best first."""
+
+    problem: tuple[str, ...] = ()
+    method: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """A paper or a database record, with its sentences in reading order.
 
@@ -87,6 +106,8 @@ class Document:
         source: The file that it came from.
         text: The cleaned text that the sentences' offsets, in code points, refer to.
         model: The name and version of the model that labelled it.
+        duplicate_of: The id of an earlier document of the run with the same DOI or title.
+        warnings: Reasons to distrust its labels, such as a language other than English.
     """
 
     id: str
@@ -99,3 +120,7 @@ class Document:
     authors: tuple[str, ...] = ()
     pages: tuple[Page, ...] = ()
     model: str | None = None
+    digest: Digest = Digest()
+    key_phrases: KeyPhrases = KeyPhrases()
+    duplicate_of: str | None = None
+    warnings: tuple[str, ...] = ()
