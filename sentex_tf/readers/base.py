@@ -11,6 +11,7 @@ class ReadOptions:
 
     Attributes:
         text_column: The column of a table that holds the text, where it is not recognised.
+        encoding: That of text files without a byte-order mark.
         sentence_per_line: Take each line of plain text as one sentence.
         max_file_mb: The largest paper file. Record files are streamed and have no limit.
         max_pages: The longest PDF.
@@ -26,6 +27,7 @@ class ReadOptions:
     max_unpacked_mb: float = 500
     max_record_mb: float = 20
     pdf_timeout: float = 60
+    encoding: str = "utf-8"
 
 
 @dataclass(frozen=True, slots=True)
