@@ -18,7 +18,7 @@ from sentex_tf.abbreviations import (
 )
 
 _WINDOW = 60
-_NUMBERS = r"\d{1,3}(?: ?[-–,;] ?\d{1,3}){0,60}+"
+_NUMBERS = r"\d{1,3}(?:[ ]?[-–,;][ ]?\d{1,3}){0,60}+"
 _BRACKETED = rf"\[(?:{_NUMBERS}|@[^\[\]]{{1,300}})\]"
 _STOP = re.compile(
     rf"""
