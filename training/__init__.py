@@ -1,0 +1,1 @@
+"""Datasets, augmentation, training and evaluation. Builds on `sentex_tf`."""
