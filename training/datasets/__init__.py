@@ -1,5 +1,6 @@
 """Labelled documents for training: public datasets, the starter corpus and a user's own files."""
 
+from training.datasets.banerjee import annotator_labels
 from training.datasets.catalogue import DATASETS, load_dataset
 from training.datasets.dataset import DISCOURSE, PROBLEM_METHOD, Dataset
 from training.datasets.labels import FIVE_LABELS
@@ -13,6 +14,7 @@ __all__ = [
     "PROBLEM_METHOD",
     "Dataset",
     "Split",
+    "annotator_labels",
     "drop_overlap",
     "fingerprints",
     "load_dataset",

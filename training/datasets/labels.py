@@ -12,7 +12,7 @@ LABEL_NAMES = {"t": "problem", "m": "method", "mt": "both", "tm": "both", "o": "
 }
 
 # A bare biomedical objective is background: unlike a computer-science aim, it names no method.
-THREE_OF_FIVE = {
+_THREE_OF_FIVE = {
     "background": "background",
     "objective": "background",
     "method": "technique",
@@ -22,17 +22,27 @@ THREE_OF_FIVE = {
 
 # The first keyword found decides, so "Methods and results" is a result.
 _HEADING_KEYWORDS = {
-    "conclusion": "conclusion discussion interpretation",
     "result": "result finding",
+    "conclusion": "conclusion discussion interpretation",
     "method": "method design setting patient participant subject material measure intervention "
     "procedure",
     "objective": "objective aim purpose hypothesis",
     "background": "background introduction context rationale",
 }
 
+# Every name by which a file may give a discourse label.
+DISCOURSE_NAMES = {
+    name: label for label in (*FIVE_LABELS, *DISCOURSE_LABELS) for name in (label, f"{label}s")
+}
+
 
 def discourse_labels(five_labels: bool) -> tuple[str, ...]:
     return FIVE_LABELS if five_labels else DISCOURSE_LABELS
+
+
+def three_labels(label: str | None) -> str | None:
+    """Map one of `FIVE_LABELS` to `DISCOURSE_LABELS`, which map to themselves."""
+    return _THREE_OF_FIVE.get(label, label) if label else None
 
 
 def heading_label(heading: str) -> str | None:

@@ -21,6 +21,7 @@ _KINDS = {"Task": "problem", "Method": "method", "Metric": "method", "Material":
 _DEPTHS = {"chapter": 0, "section": 0, "appendix": 0, "bibliography": 0}
 _DEPTHS |= {"subsection": 1, "subsubsection": 2, "paragraph": 3, "subparagraph": 4}
 _MAX_TITLE_WORDS = 40
+_MAX_ABSTRACT_SENTENCES = 25
 _ABSTRACT_HEADING = re.compile(r"\W*abstract\W*", re.IGNORECASE)
 
 
@@ -68,7 +69,8 @@ def _title_and_body(
     path: list[tuple[int, str]] = []
     for index, (kind, heading, spans) in enumerate(_sections(paper)):
         if kind == "document":
-            title, path = heading, [(-1, ABSTRACT)]
+            # In a paper without headings, the title is followed by more than the abstract.
+            title, path = heading, [(-1, ABSTRACT)] if len(spans) <= _MAX_ABSTRACT_SENTENCES else []
         elif index == 0 and kind is None and spans and spans[-1][1] <= _MAX_TITLE_WORDS:
             title = detokenize(paper["words"][: spans[-1][1]], split_hyphens=True)[0]
             continue

@@ -14,6 +14,7 @@ _LOG = logging.getLogger(__name__)
 _VALIDATION_EVERY = 8
 _BLOCKS_A_FOLD = 4
 _MIN_BLOCK = 3
+_MAX_BLOCK = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +65,7 @@ def _enough_documents(dataset: Dataset, folds: int) -> tuple[Document, ...]:
     wanted = _BLOCKS_A_FOLD * folds
     if len(documents) < 2 * folds:
         total = sum(len(_gold(document, dataset.task)) for document in documents)
-        size = max(total // wanted, _MIN_BLOCK)
+        size = min(max(total // wanted, _MIN_BLOCK), _MAX_BLOCK)
         blocks = tuple(block for each in documents for block in _blocks(each, dataset.task, size))
         if len(blocks) > len(documents):
             _LOG.warning(
