@@ -1,0 +1,32 @@
+"""Opening a PDF, with one clear error for each way in which that fails."""
+
+from pathlib import Path
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from sentex_tf.errors import InputError
+
+
+def open_pdf(path: Path, name: str) -> pdfium.PdfDocument:
+    """Open `path`, which messages call `name`. The caller closes it."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(1024)
+        if not head:
+            raise InputError(f"{name}: the file is empty. Download it again.")
+        if b"%PDF" not in head:
+            raise InputError(f"{name}: not a PDF, perhaps a saved web page. Download it again.")
+        return pdfium.PdfDocument(path)
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror}. Check the path.") from error
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise InputError(
+                f"{name}: the PDF is encrypted. Open it with its password and save a copy without."
+            ) from error
+        raise damaged(name) from error
+
+
+def damaged(name: str) -> InputError:
+    return InputError(f"{name}: the PDF is damaged or cut short. Download it again.")

@@ -1,0 +1,78 @@
+"""Headings to section paths: by their numbers where they have any, and else by their type."""
+
+from dataclasses import dataclass
+
+from sentex_tf.readers.pdf import names
+from sentex_tf.readers.pdf.layout import Block
+from sentex_tf.readers.pdf.prose import RunningText, words_of
+from sentex_tf.readers.pdf.spelling import Vocabulary
+
+
+@dataclass(frozen=True, slots=True)
+class _Heading:
+    name: str
+    depth: int | None
+    prominence: tuple[float, bool, bool, bool]
+    is_main: bool
+
+
+class Outline:
+    """The headings that are open at one point of a paper."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._open: list[_Heading] = []
+        self._roman = False
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return tuple(heading.name for heading in self._open)
+
+    def enter(self, block: Block) -> None:
+        words = [word for line in block.lines for word in words_of(line)]
+        text = RunningText(words, self._vocabulary).text
+        depth = self._depth(text)
+        name = names.unnumbered(text) if depth else text.strip(" .:■")
+        font = block.font
+        heading = _Heading(
+            sentence_case(name, self._vocabulary),
+            depth,
+            (round(block.size * 2) / 2, name.isupper(), font.bold, not font.italic),
+            names.MAIN_SECTION.fullmatch(name) is not None or names.is_back_matter(name),
+        )
+        while self._open and not _contains(self._open[-1], heading):
+            self._open.pop()
+        self._open.append(heading)
+
+    def _depth(self, text: str) -> int | None:
+        number = names.NUMBERING.match(text)
+        if not number:
+            return None
+        if number["arabic"]:
+            return 3 if self._roman and ")" in number[0] else number["arabic"].count(".") + 1
+        if number["roman"]:
+            self._roman = True
+            return 1
+        if number["letter"] and self._roman:
+            return 2 if "." in number[0] else None
+        # "A Simple Baseline" begins with an article, but "A Proofs" after the references does not.
+        in_back_matter = bool(self._open) and self._open[0].is_main and self._open[0].depth is None
+        return None if number[0] == "A " and not in_back_matter else 1
+
+
+def _contains(parent: _Heading, child: _Heading) -> bool:
+    if names.is_back_matter(parent.name) and (child.depth or names.REFERENCES.match(parent.name)):
+        return False
+    if child.depth:
+        return parent.depth is not None and parent.depth < child.depth
+    if parent.prominence[0] == child.prominence[0] and child.is_main and parent.is_main:
+        return False
+    return parent.prominence > child.prominence
+
+
+def sentence_case(name: str, vocabulary: Vocabulary) -> str:
+    """Turn "METHODS" into "Methods", and leave acronyms and mixed case as they are."""
+    if not name.isupper():
+        return name
+    text = " ".join(word if vocabulary.is_acronym(word) else word.lower() for word in name.split())
+    return text[0].upper() + text[1:]
