@@ -19,6 +19,7 @@ from sentex_tf.readers.pdf.layout import (
 def find_body_style(sheets: list[Sheet]) -> BodyStyle:
     """Measure the most common running text before the references, which can outweigh it."""
     lines = [line for sheet in sheets for line in sheet.lines]
+    captions = Counter(line.size for line in lines if names.CAPTION.match(line.text))
     for index, line in enumerate(lines):
         if index > 60 and names.REFERENCES.fullmatch(names.unnumbered(line.text)):
             lines = lines[:index]
@@ -40,7 +41,17 @@ def find_body_style(sheets: list[Sheet]) -> BodyStyle:
                 steps[round((below.baseline - line.baseline) / size, 1)] += 1
                 break
     leading = max((step for step in steps if 0.9 < step < 3), key=steps.__getitem__, default=1.2)
-    return BodyStyle(size, fonts.most_common(1)[0][0], max(usual, 1) * 8 + 4, leading)
+    caption_size = min((s for s in captions if captions[s] >= captions.total() / 3), default=size)
+    return BodyStyle(size, fonts.most_common(1)[0][0], max(usual, 1) * 8 + 4, leading, caption_size)
+
+
+def page_style(sheet: Sheet, body: BodyStyle) -> BodyStyle:
+    """Return the style of a page, which is its own in a supplement that was set in larger type."""
+    sizes = [line.size for line in sheet.lines if line.text.count(" ") >= 8]
+    larger = sum(size > body.size and not body.has_size(size) for size in sizes)
+    if sheet.number > 2 and larger >= max(4, 0.8 * len(sizes)):
+        return find_body_style([sheet])
+    return body
 
 
 def stack_lines(lines: list[Line], body: BodyStyle) -> list[Block]:
@@ -87,13 +98,22 @@ def split_paragraphs(stack: Block, body: BodyStyle) -> list[Block]:
     blocks = [Block(group) for group in groups]
     in_caption = False
     for block in blocks:
-        if names.CAPTION.match(block.lines[0].text):
+        if _opens_caption(block.lines[0], body):
             in_caption = True
         elif block.text[0].islower() or (body.leading > 1.6 and body.has_size(block.size)):
             in_caption = False  # Where all lines are far apart, none sets a caption off.
         if in_caption:
             block.role = Role.CAPTION
     return blocks
+
+
+def _opens_caption(line: Line, body: BodyStyle) -> bool:
+    label = names.CAPTION.match(line.text)
+    if not label or label[0].endswith(":"):
+        return bool(label)
+    # A column can begin with the end of a sentence, as in "Table 4. On average".
+    plain = body.has_size(line.size) and line.spans[0].font == body.font
+    return not plain or body.has_size(body.caption_size)
 
 
 def _starts_paragraph(

@@ -89,15 +89,15 @@ class BodyFlow:
         if self._is_keywords(block):
             return
         if block.role is Role.HEADING and self._is_real_heading(block):
-            self._outline.enter(block)
-            self._heading, self._last, self._small_size, self._run_in = block, None, None, ()
+            self._outline.enter(block, after_heading=self._last is None)
+            self._heading, self._last, self._run_in = block, None, ()
             self._in_declaration = False
         elif self._in_declaration or any(map(names.is_back_matter, self._outline.path)):
             return
-        elif block.role is Role.FORMULA:
-            self._add_formula(block)
         elif self._is_text(block):
             self._add_text(block)
+        elif block.role is Role.FORMULA:
+            self._add_formula(block)
 
     def _is_keywords(self, block: Block) -> bool:
         label, self._keywords = self._keywords, None
@@ -109,32 +109,40 @@ class BodyFlow:
         return near and block.role is not Role.HEADING
 
     def _is_real_heading(self, block: Block) -> bool:
-        """In a list of references, only a heading as prominent as its own ends it."""
         path, heading = self._outline.path, self._heading
+        name = names.unnumbered(block.text)
+        known = names.MAIN_SECTION.fullmatch(name) or names.is_back_matter(name)
+        plain = not (known or names.NUMBERING.match(block.text))
+        if plain and self._last and self._is_open() and self._is_full(self._last, self._last):
+            return False  # A label in a figure, or a line in italics, in the middle of a sentence.
         if not (heading and path and names.REFERENCES.fullmatch(path[-1])):
             return True
-        named = names.MAIN_SECTION.match(names.unnumbered(block.text)) is not None
+        # Only a heading as prominent as their own ends the references.
+        named = names.MAIN_SECTION.match(name) is not None
         as_large = block.size > heading.size - 0.6 and block.font == heading.font
         return as_large or block.size > heading.size + 0.6 or (named and block.word_count < 4)
 
     def _is_text(self, block: Block) -> bool:
         if block.role is Role.PROSE:
+            self._small_size = None
             return True
         anchor = self._last or self._heading
         if anchor is None or block.role is Role.CAPTION or names.IMPRINT.match(block.text):
             return False
-        if self._last is None and block.role is Role.SMALL_PRINT and _is_under(anchor, block, 2):
+        if block.role is Role.SMALL_PRINT and not block.lines[0].is_raised(block.lines[0].spans[0]):
             # Some journals set whole sections, often the methods, in smaller type.
-            if block.size > 0.75 * self._body.size and len(block.lines) > 2:
+            opens = self._last is None and _is_under(anchor, block, 2) and len(block.lines) > 1
+            if opens and block.size > 0.75 * self._body.size:
                 self._small_size = block.size
-        if block.size == self._small_size and block.role is Role.SMALL_PRINT:
-            return not block.lines[0].is_raised(block.lines[0].spans[0])
+            if block.size == self._small_size:
+                return True
         # The last words of a sentence can be too few, or too full of numbers, to look like prose.
         return (
             self._is_open()
             and abs(block.size - anchor.size) < 0.3
-            and ends_sentence(block.text)
-            and _is_under(anchor, block, self._body.leading - 0.6)
+            and abs(block.x0 - anchor.lines[-1].x0) < 1.6 * block.size
+            and self._is_full(anchor, anchor)
+            and _is_under(anchor, block, self._body.leading - 0.7)
         )
 
     def _is_open(self) -> bool:
@@ -161,7 +169,7 @@ class BodyFlow:
             self._run_in = (sentence_case(names.unnumbered(clean(lead)), self._vocabulary),)
             block = block.after(len(lead)) or block
         words = _words(block, self._footnotes)
-        if words and not joins and _BULLET.fullmatch(words[0].text):
+        if words and not joins and (_BULLET.fullmatch(words[0].text) or words[0].text == ":"):
             del words[0]
         if not words:
             return
@@ -172,18 +180,29 @@ class BodyFlow:
 
     def _continues(self, block: Block) -> bool:
         last = self._last
-        if last is None or names.LIST_MARK.match(block.text):
+        if last is None:
             return False
+        if mark := names.LIST_MARK.match(block.text):
+            # Numbered clauses are parts of one sentence.
+            clause = block.text[mark.end() :][:1].islower() and not _BULLET.match(block.text)
+            return clause and self._is_open()
         if block.text[0].islower():
             return self._is_open() or not _is_under(last, block, 3)
         if not self._is_open():
             return False
         if FORMULA in self.passages[-1].words[-1].text:
-            return self.passages[-1].tail.endswith(",") or not block.text[0].isupper()
+            goes_on = self.passages[-1].tail.endswith(",") or block.text.startswith("Where ")
+            return goes_on or not block.text[0].isupper()
         if _run_in_heading(block, self._body) or self.passages[-1].tail.endswith(":"):
             return False
-        # A paragraph that goes on fills its last line.
-        return last.lines[-1].x1 - last.x0 > 0.7 * min(self._body.width, block.width)
+        return self._is_full(last, block)
+
+    def _is_full(self, block: Block, like: Block) -> bool:
+        """Whether the last line is as long as those of a paragraph that goes on."""
+        column = like.width if len(like.lines) > 1 else self._body.width
+        tail = self.passages[-1].tail
+        filled = block.lines[-1].x1 - block.x0 > 0.8 * min(self._body.width, column)
+        return filled and FORMULA not in tail and not tail.endswith(":")
 
 
 def _words(block: Block, footnotes: Footnotes) -> list[Word]:
@@ -199,14 +218,15 @@ def _run_in_heading(block: Block, body: BodyStyle) -> str | None:
     """Return the bold or italic words that head a paragraph on its first line."""
     spans = block.lines[0].spans
     font = spans[0].font
-    if font == body.font or font.math or not (font.bold or font.italic):
+    if font == body.font or font.math or not spans[0].text[0].isalnum():
         return None
     for count, (span, following) in enumerate(pairwise(spans), 1):
-        if following.font == body.font and following.spaced:
+        if following.font == block.font != font and following.spaced:
             lead = text_of(spans[:count])
             apart = following.x0 - span.x1 > 0.8 * span.size
-            marked = lead.endswith((".", ":")) or (font.bold and apart)
-            short = 2 < len(lead) and lead.count(" ") < _RUN_IN_WORDS
+            restarts = following.text in ("The", "We", "In", "This", "To", "Our")
+            marked = lead.endswith((".", ":")) or (font.bold and (apart or restarts))
+            short = len(lead) > 2 and lead.count(" ") < _RUN_IN_WORDS
             opens = not following.text[0].islower() or names.is_back_matter(lead)
             return lead if marked and short and opens and len(names.unnumbered(lead)) > 2 else None
     return None

@@ -1,4 +1,4 @@
-"""What PDFium knows of a page: its characters, gathered into spans, and its ruled lines."""
+"""What PDFium knows of a page: its characters, gathered into spans."""
 
 import ctypes
 import math
@@ -6,12 +6,11 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from sentex_tf.readers.pdf.frame import Frame, Rectangle
+from sentex_tf.readers.pdf.frame import Frame
 from sentex_tf.readers.pdf.layout import Font, Span
 
 _BOLD = re.compile(r"bold|black|heavy|demi|semib|-medi(?!um)|(cm|sf)s*bx|cmb\d|\.BI?$|-bd", re.I)
@@ -22,10 +21,9 @@ _ITALIC_FLAG = 1 << 6
 _LINE_END_HYPHENS = (0x02, 0xFFFE)
 _SPACES = frozenset([0x09, 0x20, 0xA0, 0x202F, 0x3000, *range(0x2000, 0x200B)])
 _INVISIBLE = frozenset([0x0A, 0x0D, 0x200B, 0x200C, 0x200D, 0x2060, 0xFEFF])
-_MAX_OBJECTS = 5000  # A plot can have a million; a table's rules are few.
 
 
-def read_spans(page: pdfium.PdfPage, shown: Frame) -> tuple[list[Span], Frame]:
+def read_spans(page: pdfium.PdfPage, shown: Frame, hidden: set[bytes]) -> tuple[list[Span], Frame]:
     """Return the spans that run in the page's main direction, and the frame that has them upright.
 
     Text in other directions is a stamp, a watermark or the label of an axis.
@@ -38,6 +36,8 @@ def read_spans(page: pdfium.PdfPage, shown: Frame) -> tuple[list[Span], Frame]:
     x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
     styled = b""
     for first, last, text, spaced, owner in _runs(handle, textpage.count_chars()):
+        if owner in hidden:
+            continue
         if owner != styled:
             styled = owner
             font, size, turn = _style(handle, first)
@@ -120,30 +120,3 @@ def _font(raw_name: bytes, flags: int, weight: int) -> Font:
         italic=bool(flags & _ITALIC_FLAG or _ITALIC.search(name)),
         math=bool(_MATH.search(name)),
     )
-
-
-def read_rules(page: pdfium.PdfPage, frame: Frame) -> list[Rectangle]:
-    """Return the page's horizontal lines from the top down, with touching pieces joined."""
-    pieces = []
-    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
-    for index in range(min(raw.FPDFPage_CountObjects(page.raw), _MAX_OBJECTS)):
-        item = raw.FPDFPage_GetObject(page.raw, index)
-        if raw.FPDFPageObj_GetType(item) not in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
-            continue
-        raw.FPDFPageObj_GetBounds(item, left, bottom, right, top)
-        x0, y0 = frame.from_pdf(left.value, top.value)
-        x1, y1 = frame.from_pdf(right.value, bottom.value)
-        if abs(y1 - y0) < 4 < abs(x1 - x0) < math.inf:
-            pieces.append((round((y0 + y1) / 2), min(x0, x1), max(x0, x1)))
-    rules: list[Rectangle] = []
-    for y, x0, x1 in sorted(pieces):
-        if rules and rules[-1][1] == y and x0 <= rules[-1][2] + 3:
-            rules[-1] = (rules[-1][0], y, max(x1, rules[-1][2]), y)
-        else:
-            rules.append((x0, y, x1, y))
-    return [rule for rule in rules if rule[2] - rule[0] > 80]
-
-
-def has_picture(page: pdfium.PdfPage) -> bool:
-    objects = islice(page.get_objects(max_depth=3), _MAX_OBJECTS)
-    return any(item.type == raw.FPDF_PAGEOBJ_IMAGE for item in objects)

@@ -110,7 +110,7 @@ class Block:
         """Return the block without the spans that hold its first `count` characters."""
         for row, line in enumerate(self.lines):
             for column, span in enumerate(line.spans):
-                if count <= 0:
+                if count <= (column > 0 and span.spaced):
                     first = Line(line.page, line.spans[column:])
                     return Block([first, *self.lines[row + 1 :]], self.role)
                 count -= len(span.text) + (column > 0 and span.spaced)
@@ -137,6 +137,7 @@ class BodyStyle:
     font: Font
     width: float
     leading: float
+    caption_size: float
 
     def has_size(self, size: float) -> bool:
         return abs(size - self.size) <= 0.045 * self.size

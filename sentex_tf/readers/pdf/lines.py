@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from sentex_tf.readers.pdf.layout import Line, Span, text_of
+from sentex_tf.readers.pdf.spelling import ACCENTS
 
 # Distances are in ems.
 _SPACE = 0.17
@@ -60,13 +61,16 @@ def _rows(spans: list[Span]) -> list[list[Span]]:
             last = rows[-1][-1]
             if span.text == last.text and abs(span.x0 - last.x0) < min(1, (span.x1 - span.x0) / 2):
                 continue  # Printed twice to look bold.
+            if span.text in ACCENTS and _place_accent(span, rows[-1]):
+                continue
             em = max(anchor.size, span.size)
             gap, shift = span.x0 - right, abs(span.baseline - anchor.baseline)
             level = shift < 0.3 * em and -2 * em < gap < _WIDEST_SPACE * em
             script = shift < (0.88 if gap > -0.5 * em else 0.6) * em and -4 * em < gap < 0.7 * em
             initial = len(rows[-1]) == len(last.text) == 1 and last.size > 1.9 * span.size
             if (level or script) and not initial:
-                span.spaced = gap > _SPACE * em or (span.spaced and gap > -0.1 * em)
+                stated = span.spaced and gap > -0.1 * em and span.text[0] not in ACCENTS
+                span.spaced = gap > _SPACE * em or stated
                 rows[-1].append(span)
                 right = max(right, span.x1)
                 wordy = span.text[:2].isalpha() and not span.font.math
@@ -76,6 +80,22 @@ def _rows(spans: list[Span]) -> list[list[Span]]:
         rows.append([span])
         anchor, right = span, span.x1
     return rows
+
+
+def _place_accent(accent: Span, row: list[Span]) -> bool:
+    """Put an accent that was drawn after its word in front of the letter that it stands over."""
+    middle = (accent.x0 + accent.x1) / 2
+    for span in row[:-12:-1]:
+        if span.x0 < middle < span.x1 and abs(span.baseline - accent.baseline) < span.size:
+            place = (middle - span.x0) / (span.x1 - span.x0) * len(span.text) - 0.5
+            takers = "cszrneg" if accent.text in "ˇ¸˘˙" else "aeiıouyn"
+            index = min(
+                range(len(span.text)),
+                key=lambda i: abs(i - place) + (span.text[i].lower() not in takers),
+            )
+            span.text = span.text[:index] + accent.text + span.text[index:]
+            return True
+    return False
 
 
 def _join_pieces(rows: list[list[Span]]) -> list[list[Span]]:
@@ -105,7 +125,8 @@ def _cut_at_gutters(rows: list[list[Span]]) -> list[list[Span]]:
     starts: defaultdict[int, list[float]] = defaultdict(list)
     gaps = []
     for row in rows:
-        wide = [i for i in range(1, len(row)) if row[i].x0 - row[i - 1].x1 > _GUTTER * row[i].size]
+        ends = list(accumulate((span.x1 for span in row), max))
+        wide = [i for i in range(1, len(row)) if row[i].x0 - ends[i - 1] > _GUTTER * row[i].size]
         gaps.append([i for i in wide if i > 3 or not _LABEL.fullmatch(text_of(row[:i]))])
         for index in (0, *gaps[-1]):
             starts[round(row[index].x0)].append(row[index].baseline)
@@ -114,9 +135,24 @@ def _cut_at_gutters(rows: list[list[Span]]) -> list[list[Span]]:
         heights = (y for step in (-1, 0, 1) for y in starts[round(span.x0) + step])
         return any(1 < abs(y - span.baseline) < 2.6 * span.size for y in heights)
 
+    def bridges(left: Span, right: Span) -> int:
+        """Count the lines just above and below that have text where this one has its gap."""
+        return sum(
+            any(span.x0 < right.x0 - 2 and span.x1 > left.x1 + 0.5 * right.size for span in row)
+            for row in rows
+            if 0.7 < abs(row[0].baseline - right.baseline) / right.size < 1.5
+            and row[0].x0 < left.x1
+            and row[-1].x1 > right.x0
+        )
+
     parts = []
     for row, wide in zip(rows, gaps, strict=True):
-        cuts = [i for i in wide if aligned(row[i]) or _lone_gap(row, i, wide)]
+        cuts = [
+            i
+            for i in wide
+            if (aligned(row[i]) and bridges(row[i - 1], row[i]) < 2)
+            or (_lone_gap(row, i, wide) and not bridges(row[i - 1], row[i]))
+        ]
         parts += [row[start:end] for start, end in pairwise([0, *cuts, len(row)])]
     return parts
 

@@ -15,6 +15,7 @@ _YEAR_CUES = [
         rf"(?:Published|Available) ?(?:online|on)?:? [\w ,.]{{0,16}}?{_YEAR}",
         rf"(?:©|Copyright) ?(?:The Author\(?s?\)?\.? )?{_YEAR}",
         rf"^(?:In )?Proceedings of .*?\b{_YEAR}",
+        rf"\b{_YEAR} (?:Association for|IEEE\b|Elsevier|Springer|The Authors?\b)",
         rf"Conference on .*\(\w+ {_YEAR}\)",
     )
 ]
@@ -45,15 +46,20 @@ def find_year(first_page: list[Line]) -> int | None:
     return None
 
 
-def find_authors(byline: list[Block], properties: Mapping[str, str]) -> tuple[str, ...]:
+def find_authors(
+    title: list[Block], byline: list[Block], properties: Mapping[str, str]
+) -> tuple[str, ...]:
     """Return the names under the title, or those in the properties if the page shows them too."""
+    if not title:
+        return ()
+    byline = [block for block in byline if block.y0 > title[-1].y0]
     printed = _printed_names(byline)
     stated = [name.strip() for name in re.split(r";|,| and ", properties.get("Author", ""))]
     stated = [name for name in stated if name]
     shown = letters(clean(" ".join(block.text for block in byline)))
     # Properties often name only the first author, or whoever saved the file.
     confirmed = all(_NAME.fullmatch(name) and letters(name.split()[-1]) in shown for name in stated)
-    return tuple(stated if confirmed and len(stated) >= max(2, len(printed)) else printed)
+    return tuple(stated if confirmed and len(stated) > max(1, len(printed)) else printed)
 
 
 def _printed_names(byline: list[Block]) -> list[str]:

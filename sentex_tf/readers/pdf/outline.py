@@ -23,24 +23,29 @@ class Outline:
         self._vocabulary = vocabulary
         self._open: list[_Heading] = []
         self._roman = False
+        self._one_style = False
 
     @property
     def path(self) -> tuple[str, ...]:
         return tuple(heading.name for heading in self._open)
 
-    def enter(self, block: Block) -> None:
+    def enter(self, block: Block, after_heading: bool) -> None:
+        """Open a heading. `after_heading` says that no text came since the one before."""
         words = [word for line in block.lines for word in words_of(line)]
         text = RunningText(words, self._vocabulary).text
         depth = self._depth(text)
         name = names.unnumbered(text) if depth else text.strip(" .:■")
         font = block.font
+        size = max(span.size for span in block.lines[0].spans)  # Small capitals have two.
         heading = _Heading(
             sentence_case(name, self._vocabulary),
             depth,
-            (round(block.size * 2) / 2, name.isupper(), font.bold, not font.italic),
+            (round(size * 2) / 2, name.isupper(), font.bold, not font.italic),
             names.MAIN_SECTION.fullmatch(name) is not None or names.is_back_matter(name),
         )
-        while self._open and not _contains(self._open[-1], heading):
+        if after_heading and self._open and self._open[-1].prominence == heading.prominence:
+            self._one_style |= self._open[-1].is_main and not heading.is_main
+        while self._open and not _contains(self._open[-1], heading, self._one_style):
             self._open.pop()
         self._open.append(heading)
 
@@ -60,13 +65,16 @@ class Outline:
         return None if number[0] == "A " and not in_back_matter else 1
 
 
-def _contains(parent: _Heading, child: _Heading) -> bool:
+def _contains(parent: _Heading, child: _Heading, one_style: bool) -> bool:
+    """`one_style` says that sections and subsections look alike, so only their names tell."""
     if names.is_back_matter(parent.name) and (child.depth or names.REFERENCES.match(parent.name)):
         return False
     if child.depth:
         return parent.depth is not None and parent.depth < child.depth
     if parent.prominence[0] == child.prominence[0] and child.is_main and parent.is_main:
         return False
+    if one_style and parent.prominence == child.prominence:
+        return parent.is_main and not parent.depth
     return parent.prominence > child.prominence
 
 

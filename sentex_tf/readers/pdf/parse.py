@@ -10,10 +10,12 @@ from sentex_tf.assemble import Paragraph, assemble
 from sentex_tf.document import Box, Document, Page, Sentence
 from sentex_tf.errors import InputError
 from sentex_tf.readers.base import ReadOptions
-from sentex_tf.readers.pdf import flow, glyphs, legibility, metadata
-from sentex_tf.readers.pdf.blocks import find_body_style, split_paragraphs, stack_lines
+from sentex_tf.readers.pdf import flow, legibility, metadata
+from sentex_tf.readers.pdf.blocks import find_body_style, page_style, split_paragraphs, stack_lines
+from sentex_tf.readers.pdf.drawing import read_drawing
 from sentex_tf.readers.pdf.frame import Frame
 from sentex_tf.readers.pdf.front import split_front
+from sentex_tf.readers.pdf.glyphs import read_spans
 from sentex_tf.readers.pdf.layout import Block, BodyStyle, Sheet
 from sentex_tf.readers.pdf.lines import build_lines
 from sentex_tf.readers.pdf.margins import remove_margins
@@ -38,7 +40,7 @@ def parse(
     body = find_body_style(sheets)
     blocks: list[Block] = []
     for sheet in sheets:
-        blocks += _page_blocks(sheet, body)
+        blocks += _page_blocks(sheet, page_style(sheet, body))
         progress()
     vocabulary = Vocabulary(line.text for block in blocks for line in block.lines)
     footnotes = flow.find_footnotes(blocks, body)
@@ -63,7 +65,7 @@ def parse(
         title=RunningText(title, vocabulary).text or None,
         doi=metadata.find_doi(first_page, properties),
         year=metadata.find_year(first_page),
-        authors=metadata.find_authors(parts.byline, properties) if title else (),
+        authors=metadata.find_authors(parts.title, parts.byline, properties),
         pages=tuple(Page(*(round(side, 2) for side in sheet.shown.size)) for sheet in sheets),
     )
     if not document.sentences:
@@ -77,7 +79,7 @@ def parse(
 def _load(
     path: Path, name: str, options: ReadOptions, progress: Progress
 ) -> tuple[list[Sheet], set[int], dict[str, str]]:
-    """Return the pages, the numbers of those with only a picture, and the file's properties."""
+    """Return the pages, the numbers of those with a picture, and the file's properties."""
     sheets, pictured = [], set()
     with open_pdf(path, name) as pdf:
         if len(pdf) > options.max_pages:
@@ -88,10 +90,11 @@ def _load(
         try:
             for number, page in enumerate(pdf, 1):
                 shown = Frame(*page.get_bbox(), page.get_rotation())
-                spans, upright = glyphs.read_spans(page, shown)
-                rules = glyphs.read_rules(page, upright)
+                drawing = read_drawing(page)
+                spans, upright = read_spans(page, shown, drawing.hidden)
+                rules = drawing.rules(upright)
                 sheets.append(Sheet(number, upright, shown, build_lines(number, spans), rules))
-                if len(spans) < 150 and glyphs.has_picture(page):
+                if drawing.has_picture:
                     pictured.add(number)
                 page.close()
                 progress()

@@ -13,6 +13,7 @@ _REFERENCE_ENTRY = re.compile(
     r"(?:\[\d{1,3}\]|\d{1,3}\.) (?:(?:[A-Z]\.[ -]?){1,3}[A-Z]\w+,|[A-Z][\w-]+,? [A-Z]{1,2}[.,])"
     r".*\b(?:19|20)\d\d\b"
 )
+_ADDRESS = re.compile(r"@\w+\.|://|\bwww\.")
 _TEXT = (Role.PROSE, Role.SMALL_PRINT)
 
 
@@ -81,10 +82,9 @@ def _text_role(block: Block, crowded: bool, body: BodyStyle) -> Role:
         return Role.OTHER
     words = wordiness(text)
     numbered = _EQUATION_NUMBER.search(text) is not None
-    if len(block.lines) <= 3 and _RELATION.search(text) and block.size > 0.8 * body.size:
+    if len(block.lines) <= 3 and _RELATION.search(text):
         wide = block.width > 0.9 * body.width and not numbered
-        mathematical = any(span.font.math for line in block.lines for span in line.spans)
-        if words < (0.15 if wide else 0.4) or (mathematical and crowded):
+        if words < (0.15 if wide else 0.4) or crowded or block.word_count < 6:
             return Role.FORMULA
     if crowded or words < 0.2 or _is_tabular(block):
         return Role.OTHER
@@ -122,7 +122,9 @@ def _is_heading(block: Block, following: Block | None, body: BodyStyle) -> bool:
         return False
     if (name[0].islower() and name.split()[0].islower()) or names.IMPRINT.match(block.text):
         return False
-    if block.role is Role.FORMULA or block.text.endswith((",", ";")) or "@" in name:
+    if block.role is Role.FORMULA or block.text.endswith((",", ";")) or _ADDRESS.search(name):
+        return False
+    if block.lines[0].is_raised(block.lines[0].spans[0]):
         return False
     number = names.NUMBERING.match(block.text)
     fonts = frozenset().union(*(line.fonts for line in block.lines))

@@ -13,7 +13,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]|\u00ad
 # TeX's T1 encoding has its ligatures here, which shows when a font lacks a Unicode map.
 _T1_LIGATURES = {"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"}
 _T1_LIGATURE = re.compile("(?<=[a-zA-Z])[\x1b-\x1f]|[\x1b-\x1f](?=[a-z]{2})")
-_ACCENTS = dict(
+ACCENTS = dict(
     zip("¨´`ˆ˜ˇ˘¸˚˙", "\u0308\u0301\u0300\u0302\u0303\u030c\u0306\u0327\u030a\u0307", strict=True)
 )
 _LOOSE_ACCENT = re.compile(r"([¨ˆ˜ˇ˘¸˚˙]|´(?!s\b)|(?<=\w)`)([A-Za-zı])")
@@ -40,7 +40,7 @@ def clean(text: str) -> str:
     text = _GLYPH_NAME.sub(_named_glyph, text)
     text = _T1_LIGATURE.sub(lambda match: _T1_LIGATURES[match[0]], text)
     text = _COMPATIBLE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    text = _LOOSE_ACCENT.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
+    text = _LOOSE_ACCENT.sub(lambda m: m[2].replace("ı", "i") + ACCENTS[m[1]], text)
     text = _UNPRINTABLE.sub("", text).replace("\u2010", "-").replace("\u2011", "-")
     return unicodedata.normalize("NFC", text)
 
