@@ -1,0 +1,63 @@
+"""The files that a run reads."""
+
+import os
+import stat
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from sentex_tf import readers
+from sentex_tf.commands import describe_os_error
+
+STDIN = "-"
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """One file to read.
+
+    Attributes:
+        name: Its path, or `STDIN`.
+        status: What `stat` said when the run began; None for anything but a regular file.
+        from_folder: Whether it was found in a folder rather than named.
+        fault: Why it cannot be read, where that is known beforehand.
+    """
+
+    name: str
+    status: os.stat_result | None = None
+    from_folder: bool = False
+    fault: str | None = None
+
+
+def find_inputs(paths: Iterable[str | os.PathLike[str]]) -> list[Input]:
+    """Return `paths` in order, with each folder replaced by the readable files under it."""
+    inputs = []
+    for path in paths:
+        name = os.fspath(path)
+        if name == STDIN:
+            inputs.append(Input(STDIN))
+        elif os.path.isdir(name):
+            inputs += _folder_inputs(name)
+        else:
+            inputs.append(_file_input(name))
+    return inputs
+
+
+def _folder_inputs(name: str) -> list[Input]:
+    try:
+        files = [_file_input(str(file), True) for file in readers.find_files(Path(name))]
+    except OSError as error:
+        return [Input(name, fault=describe_os_error(error))]
+    empty = f"{name}: no papers or exports in this folder. Name a file to have it read anyway."
+    return files or [Input(name, fault=empty)]
+
+
+def _file_input(name: str, from_folder: bool = False) -> Input:
+    try:
+        status = os.stat(name)
+    except FileNotFoundError:
+        remedy = "Download it first." if "://" in name else "Check the path."
+        return Input(name, None, from_folder, f"{name}: no such file or folder. {remedy}")
+    except OSError as error:
+        return Input(name, None, from_folder, describe_os_error(error))
+    return Input(name, status if stat.S_ISREG(status.st_mode) else None, from_folder)

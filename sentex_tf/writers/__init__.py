@@ -1,0 +1,1 @@
+"""Writers turn a stream of documents into one output. Each module has a `write` function."""
