@@ -75,5 +75,9 @@ def _read(
     result = []
     for part, path in zip(parts, paths, strict=True):
         with path.open(encoding="utf-8-sig") as lines:
-            result.append(read_labelled_lines(lines, str(path), f"{name}-{part}", five_labels))
+            result.append(
+                read_labelled_lines(
+                    lines, pattern.format(part), f"{name}-{part}", five_labels, strict=False
+                )
+            )
     return result

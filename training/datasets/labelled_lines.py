@@ -1,5 +1,6 @@
 """The layout of Banerjee et al. and of PubMed RCT: `### id`, then a label and a sentence a line."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from sentex_tf.errors import InputError
 from training.datasets.build import abstract_sentence, build_document
 from training.datasets.labels import DISCOURSE_NAMES, FIVE_LABELS, three_labels
 
+_LOG = logging.getLogger(__name__)
 _HEADER = re.compile(r"(#+)\s*(.*)")
 _OPENS_ABSTRACT = 3
 _TITLES = (2, 4)
@@ -25,11 +27,26 @@ class _Abstract:
     sentences: list[Sentence] = field(default_factory=list)
 
 
+def is_labelled_lines(lines: Iterable[str]) -> bool:
+    """Whether a `###` line comes before any sentence, and the first sentence has a label."""
+    opened = False
+    for line in map(str.strip, lines):
+        if line and not line.startswith("#"):
+            return opened and line.split()[0].lower() in _NAMES
+        opened = opened or line.startswith("###")
+    return False
+
+
 def read_labelled_lines(
-    lines: Iterable[str], source: str, prefix: str, five_labels: bool = False
+    lines: Iterable[str], source: str, prefix: str, five_labels: bool = False, strict: bool = True
 ) -> tuple[Document, ...]:
-    """Return the abstracts, numbered after `prefix`, since the files' own ids repeat."""
+    """Return the abstracts, numbered after `prefix`, since the files' own ids repeat.
+
+    Without `strict`, lines that have no label are counted and left out: nobody can correct a
+    pinned file.
+    """
     abstracts = [_Abstract()]
+    skipped = 0
     for number, line in enumerate(map(str.strip, lines), 1):
         if header := _HEADER.match(line):
             if len(header[1]) == _OPENS_ABSTRACT:
@@ -38,9 +55,14 @@ def read_labelled_lines(
                 abstracts[-1].title = header[2]
         elif line:
             name, *text = line.split(maxsplit=1)
+            if not strict and name.lower() not in _NAMES:
+                skipped += 1
+                continue
             label = _label(name, five_labels, f"{source}, line {number}")
             if text:
                 abstracts[-1].sentences.append(abstract_sentence(text[0], label))
+    if skipped:
+        _LOG.warning("%s: left out %d line(s) without a label.", source, skipped)
     return tuple(
         build_document(f"{prefix}-{index}", abstract.sentences, title=abstract.title, source=source)
         for index, abstract in enumerate(each for each in abstracts if each.sentences)

@@ -1,7 +1,7 @@
 """Training, validation and test sets, cut by document."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -13,8 +13,12 @@ from training.datasets.overlap import drop_overlap
 _LOG = logging.getLogger(__name__)
 _VALIDATION_EVERY = 8
 _BLOCKS_A_FOLD = 4
-_MIN_BLOCK = 3
+_MIN_BLOCK = 2
 _MAX_BLOCK = 30
+# Two folds of these leave one document to train on and one to validate on.
+_MIN_DOCUMENTS = 4
+
+_Rule = Callable[[Sentence], bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +36,18 @@ def split_dataset(dataset: Dataset, fold: int = 0, folds: int = 5) -> Split:
     The test set is the source's own, whatever `fold` is, or else the documents whose index is
     `fold` modulo `folds`. The validation set is the source's own, or else every eighth of the
     rest. Documents that share text with the test set are dropped from the other two.
+
+    Where a user has reviewed some sentences, the documents without any are for training only,
+    so that the other two sets have something to score.
     """
     if folds < 2 or not 0 <= fold < folds:
         raise UsageError(f"There is no fold {fold} of {folds}. Use 2 or more, counted from 0.")
-    rest, test = dataset.documents, dataset.test
+    scored = _scoring_rule(dataset)
+    rest = tuple(each for each in dataset.documents if any(map(scored, each.sentences)))
+    unscored = tuple(each for each in dataset.documents if not any(map(scored, each.sentences)))
+    test = dataset.test
     if not test:
-        documents = _enough_documents(dataset, folds)
+        documents = _enough_documents(dataset, rest, scored, folds)
         test = documents[fold::folds]
         rest = tuple(each for index, each in enumerate(documents) if index % folds != fold)
     validation = dataset.validation
@@ -46,6 +56,7 @@ def split_dataset(dataset: Dataset, fold: int = 0, folds: int = 5) -> Split:
         step = max(min(_VALIDATION_EVERY, len(rest)), 1)
         validation = rest[step - 1 :: step]
         rest = tuple(each for number, each in enumerate(rest, 1) if number % step)
+    rest += unscored
     split = Split(drop_overlap(rest, test), drop_overlap(validation, test), test)
     if dropped := len(rest) + len(validation) - len(split.train) - len(split.validation):
         _LOG.info("%s: left out %d documents that repeat test text.", dataset.name, dropped)
@@ -59,45 +70,52 @@ def split_dataset(dataset: Dataset, fold: int = 0, folds: int = 5) -> Split:
     return split
 
 
-def _enough_documents(dataset: Dataset, folds: int) -> tuple[Document, ...]:
-    """Return the documents, with long ones cut into blocks if there are few."""
-    documents = dataset.documents
-    wanted = _BLOCKS_A_FOLD * folds
-    if len(documents) < 2 * folds:
-        total = sum(len(_gold(document, dataset.task)) for document in documents)
-        size = min(max(total // wanted, _MIN_BLOCK), _MAX_BLOCK)
-        blocks = tuple(block for each in documents for block in _blocks(each, dataset.task, size))
+def _scoring_rule(dataset: Dataset) -> _Rule:
+    """Return what tells the sentences that count: reviewed ones, else labelled ones, else all."""
+
+    def labelled(sentence: Sentence) -> bool:
+        return (sentence.discourse if dataset.task == DISCOURSE else sentence.label) is not None
+
+    def reviewed(sentence: Sentence) -> bool:
+        return sentence.label_source == "user" and labelled(sentence)
+
+    for rule in (reviewed, labelled):
+        if any(rule(sentence) for each in dataset.documents for sentence in each.sentences):
+            return rule
+    return lambda _: True
+
+
+def _enough_documents(
+    dataset: Dataset, documents: tuple[Document, ...], scored: _Rule, folds: int
+) -> tuple[Document, ...]:
+    """Return the documents, with long ones cut into blocks if there are few.
+
+    Discourse is a sequence over the whole abstract, so there nothing is cut.
+    """
+    if len(documents) < 2 * folds and dataset.task != DISCOURSE:
+        total = sum(scored(sentence) for each in documents for sentence in each.sentences)
+        size = min(max(total // (_BLOCKS_A_FOLD * folds), _MIN_BLOCK), _MAX_BLOCK)
+        blocks = tuple(block for each in documents for block in _blocks(each, scored, size))
         if len(blocks) > len(documents):
             _LOG.warning(
-                "%s has only %d document(s), so it is cut into %d blocks of consecutive "
-                "sentences. Scores on papers that the model has not seen will be lower.",
-                dataset.name,
-                len(documents),
-                len(blocks),
+                "%s has only %d document(s) to score, so it is cut into %d blocks of consecutive "
+                "sentences. Expect lower scores on papers that the model has not seen.",
+                *(dataset.name, len(documents), len(blocks)),
             )
             documents = blocks
-    if len(documents) < max(folds, 4):
+    if len(documents) < (needed := max(folds, _MIN_DOCUMENTS)):
         raise InputError(
-            f"{dataset.name} is too small for {folds} folds: {len(documents)} document(s) or "
-            "blocks of sentences. Add labelled sentences, or ask for fewer folds."
+            f"{dataset.name} is too small: {folds} folds need {needed} documents or blocks of "
+            f"sentences, and it gives {len(documents)}. Label or review more sentences."
         )
     return documents
 
 
-def _gold(document: Document, task: str) -> list[int]:
-    return [
-        index
-        for index, sentence in enumerate(document.sentences)
-        if (sentence.discourse if task == DISCOURSE else sentence.label) is not None
-    ]
-
-
-def _blocks(document: Document, task: str, size: int) -> list[Document]:
-    """Cut a document into runs of about `size` labelled sentences. An abstract stays whole."""
-    gold = _gold(document, task)
+def _blocks(document: Document, scored: _Rule, size: int) -> list[Document]:
+    """Cut a document into runs that each have about `size` scored sentences."""
+    gold = [index for index, sentence in enumerate(document.sentences) if scored(sentence)]
     count = len(gold) // size
-    is_abstract = all(sentence.in_abstract for sentence in document.sentences)
-    if count < 2 or (task == DISCOURSE and is_abstract):
+    if count < 2:
         return [document]
     edges = [0, *(gold[len(gold) * part // count] for part in range(1, count)), None]
     return [

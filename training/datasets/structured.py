@@ -15,7 +15,7 @@ _AIM_CUE = re.compile(
     r"|\b(?:aim(?:s|ed)?|purposes?|objectives?|goals?|sought|set out|hypothesi[sz]ed?)\b"
     r"|\b(?:we|the authors|(?:this|the present|the current|our)(?: [\w-]+){0,2} "
     r"(?:study|paper|article|trial|review|report|analysis|work)) (?:\w+ ){0,3}"
-    r"(?:investigat|examin|evaluat|assess|explor|test|determin|compar|analy[sz]|studied|describ)",
+    r"(?:investigat|examin|evaluat|assess|explor|test|determin|compar|analy[sz]|studied|describ|ask)",
     re.IGNORECASE,
 )
 

@@ -38,7 +38,7 @@ def detokenize(
         split_hyphens: Whether the tokeniser cut words at hyphens and slashes. If it did not, a
             lone hyphen is a dash and keeps its spaces.
     """
-    parts = []
+    parts: list[str] = []
     spans = []
     length = 0
     glued = True
