@@ -5,23 +5,53 @@ from dataclasses import dataclass
 
 CITE = "CITE"
 
-_NAME = r"(?:(?:van|von|de|der|den|le|la|di|da) ){0,2}[A-ZÀ-Þ][^\W\d_]{1,30}(?:[-'’][^\W\d_]{1,30})?"
-_AUTHORS = rf"{_NAME}(?: et\.? al\.?|(?:, {_NAME}){{0,3}},? (?:and|&) {_NAME})?"
-_YEARS = r"(?:19|20)\d\d[a-z]?(?:, ?(?:(?:19|20)\d\d[a-z]?|[a-z]\b)){0,5}"
-_WORK = rf"{_AUTHORS},? {_YEARS}(?:, pp?\. ?\d+(?:[-–]\d+)?)?"
-_NUMBERS = r"[1-9]\d{0,2}(?: ?[-–,;] ?[1-9]\d{0,2}){0,60}"
+_MONTH = (
+    "January|February|March|April|May|June|July|August|September|October|November|December"
+    "|Jan|Feb|Apr|Aug|Sept?|Oct|Nov|Dec|Spring|Summer|Autumn|Fall|Winter|Since|From|In|Version"
+)
+_WORD = r"(?:[dD]['’]|O['’])?[A-ZÀ-ÞĆČĐİŁŚŞŠŻŽ][^\W\d_]{1,30}+(?:[-'’][^\W\d_]{1,30}+)?"
+_NAME = rf"(?:(?i:van|von|de|der|den|del|le|la|di|da|dos|el) ){{0,2}}(?!(?:{_MONTH})\b,? \d){_WORD}"
+_ET_AL = r" et\.? al\.?"
+_AUTHORS = rf"{_NAME}(?:{_ET_AL}|(?:, {_NAME}){{0,5}},? (?:and|&) {_NAME})"
+_YEARS = r"(?:1[89]|20)\d\d[a-z]?\b(?:[,;] ?(?:(?:19|20)\d\d[a-z]?|[a-z])\b){0,5}"
+_PLACE = r"(?:[,:] ?(?:pp?\.|(?:Ch|Sec|Th|Lem|Prop|Fig|Eq|Tab)[a-z]{0,8}\.?)? ?\d[\d.–-]{0,9})"
+# Without a comma, "(Ito 2020)" is a citation, but "(SemEval 2010)" and "(ACL 2020)" are names.
+_AUTHOR = rf"(?:{_NAME}(?: (?:of |for )?{_WORD}){{0,4}},|(?![A-Z][a-z]{{0,30}}[A-Z]){_NAME})"
+_WORK = rf"(?:(?:{_WORD} )?{_AUTHORS},?|{_AUTHOR}) {_YEARS}{_PLACE}?"
+_NUMBERS = r"[1-9]\d{0,2}(?: ?[-–,;] ?[1-9]\d{0,2}){0,60}+"
+_RAISED = r"[¹²³⁴-⁹][⁰¹²³⁴-⁹]{0,2}(?:[,˒⁻–-][⁰¹²³⁴-⁹]{1,3}){0,60}+"
+_KEY = r"(?:[A-Z][A-Za-z]{2,3}\+?|[A-Z]{2})\d\d[a-z]?"
+_BRACKETED = rf"\[ ?(?:{_NUMBERS}(?:, (?=[A-Za-z])[\w. –-]{{1,20}}\d)?|reference) ?\]"
 _MARK = "|".join(
     [
-        rf"\[ ?(?:{_NUMBERS}|reference) ?\]",
-        rf"[(\[] ?(?:(?:e\.g\.|see|see also|cf\.),? )?{_WORK}(?:[;,] {_WORK}){{0,30}} ?[)\]]",
-        rf"\b{_NAME}(?: et\.? al\.?| (?:and|&) {_NAME}),? [(\[](?:{_YEARS}|{_NUMBERS})[)\]]",
-        rf"\b{_NAME} \({_YEARS}\)",
+        _BRACKETED,
+        r"\[(?:see )?-?@[^\[\]]{1,2000}+\]",  # Pandoc's form, which the LaTeX reader writes too.
+        r"\\cite[a-z]{0,5}\{[^{}]{1,300}+\}",
+        rf"\[{_KEY}(?:, ?{_KEY}){{0,30}}\]",
+        rf"[(\[] ?(?:(?:e\.g\.|see also|see|cf\.),? )?(?>{_WORK})"
+        rf"(?:(?: ?[;,]| and) (?>{_WORK})){{0,30}}+ ?[)\]]",
+        rf"\b{_NAME}(?:{_ET_AL}| (?:and|&) {_NAME}),? [(\[]{_YEARS}{_PLACE}?[)\]]",
+        rf"\b{_NAME}{_ET_AL},? ?(?:{_BRACKETED}|\({_NUMBERS}\)|{_RAISED})",
+        rf"\b{_NAME} (?:and|&) {_NAME} {_BRACKETED}",
+        rf"\b{_NAME}{_ET_AL}(?:,? {_YEARS}|(?<=\.){_NUMBERS}\b)",
+        rf"\b{_NAME} \({_YEARS}{_PLACE}?\)",
+        # Among other words in brackets: "(reviewed in Ito and Roy, 2020; Figure 2)".
+        rf"\b(?:{_AUTHORS}|(?<=; ){_NAME}), {_YEARS}(?=[;)])",
     ]
 )
-# A superscript that lost its raise, as in "is common.4,5", counts only at the sentence's end.
 _CITATION = re.compile(
-    rf"(?:{_MARK})(?: ?[-–,;]? ?(?:{_MARK})){{0,60}}|(?<=[a-z)]{{2}}\.){_NUMBERS}$"
+    rf"(?>{_MARK})(?: ?[-–,;]? ?(?>{_MARK})){{0,60}}+"
+    # A raised number is a power after a digit, a unit or a variable.
+    rf"|(?:(?<=[a-z]{{4}})|(?<=[^\d\s][.,;:])){_RAISED}"
+    # One that lost its raise, as in "is common.4,5", counts only after punctuation.
+    rf"|(?<=[a-z)]{{2}}\.)(?<![Ff]ig\.)(?<!Eq\.){_NUMBERS}$|(?<=[a-z]{{3}}[,;]){_NUMBERS}(?= [a-z])"
 )
+_PAIR = re.compile(r"\[ ?(\d+) ?[-–,;] ?(\d+) ?\]")
+_BEFORE_INTERVAL = re.compile(
+    r"(?:[∈=⊂⊆×→~∼]|\b(?:range|ranges|interval|IQR|CI|shape)(?: of| is|:)?|\b(?:between|within))"
+    r" ?$|(?<![\w.-])(?P<value>\d+(?:\.\d+)?)(?: ?(?:%|years|days|months))? $"
+)
+_BEFORE_INDEX = re.compile(r"(?<![\w'’/-])[a-z]$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +93,8 @@ def mask_citations(text: str) -> MaskedText:
     done = length = 0
     for match in _CITATION.finditer(text):
         start, end = match.span()
+        if _is_mathematics(match[0], text[max(0, start - 20) : start]):
+            continue
         # Spaces keep the mark from fusing with a word, as in "BERT[3]".
         before = " " if text[start - 1 : start].isalnum() else ""
         after = " " if text[end : end + 1].isalnum() else ""
@@ -73,3 +105,14 @@ def mask_citations(text: str) -> MaskedText:
         length += len(mark)
         done = end
     return MaskedText("".join(parts) + text[done:], tuple(replacements))
+
+
+def _is_mathematics(mark: str, before: str) -> bool:
+    """Tell "x[1]", "in the range [1, 5]" and a median's "45 [32–60]" from citations."""
+    if mark[0] == "[" and mark[1].isdigit() and _BEFORE_INDEX.search(before):
+        return True
+    pair = _PAIR.fullmatch(mark)
+    cue = pair and _BEFORE_INTERVAL.search(before)
+    if not pair or not cue:
+        return False
+    return cue["value"] is None or int(pair[1]) <= float(cue["value"]) <= int(pair[2])

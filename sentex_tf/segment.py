@@ -92,7 +92,7 @@ def _ends_sentence(match: re.Match[str], start: int, uncased: bool) -> bool:
     if ahead["open"] == "(" and _ITEM.match(following):
         return True
     if following[0].islower():
-        return uncased or bool(_ITEM.match(following) or (len(word) > 3 and _TERM.match(following)))
+        return uncased or bool(_ITEM.match(following) or (len(word) > 2 and _TERM.match(following)))
     return not (ahead["open"] and _YEAR.match(following))
 
 

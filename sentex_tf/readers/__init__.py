@@ -1,47 +1,42 @@
 """A file to documents. The format is recognised by content."""
 
-import io
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from sentex_tf.assemble import assemble
 from sentex_tf.document import Document
-from sentex_tf.errors import InputError
-from sentex_tf.readers.base import Failure, NoText, ReadOptions, ReadResult
-from sentex_tf.readers.json_files import read_json_lines
+from sentex_tf.readers.base import DEFAULT_OPTIONS, Failure, NoText, ReadOptions, ReadResult
+from sentex_tf.readers.folders import find_files
+from sentex_tf.readers.formats import read_source
+from sentex_tf.readers.opening import open_source
 from sentex_tf.readers.outline import outline, split_title
-from sentex_tf.readers.plain_text import read_plain_text, text_blocks
-from sentex_tf.readers.source import Source
+from sentex_tf.readers.plain_text import text_blocks
+from sentex_tf.readers.record import join_broken
 
 __all__ = ["Failure", "NoText", "ReadOptions", "ReadResult", "find_files", "read", "read_text"]
 
-_DEFAULTS = ReadOptions()
+
+def read(path: Path | str, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[ReadResult]:
+    """Stream the documents of one file, or of standard input for "-".
+
+    A bad record yields a `Failure` and one without text a `NoText`; reading goes on after both.
+
+    Raises:
+        InputError: Where the file cannot be read, or cannot be read further.
+    """
+    with open_source(path, options) as source:
+        empty = True
+        try:
+            for result in read_source(source):
+                empty = False
+                yield result
+        except RecursionError:
+            raise source.error("it is nested too deeply to be read. Pass the PDF.") from None
+        if empty:
+            raise source.error("it holds no records. Check the export.")
 
 
-def read(path: Path | str, options: ReadOptions = _DEFAULTS) -> Iterator[ReadResult]:
-    """Yield the documents of one file, or of standard input for "-"."""
-    try:
-        with io.BytesIO(sys.stdin.buffer.read()) if path == "-" else open(path, "rb") as stream:
-            source = Source(stream, "stdin" if path == "-" else str(path), options)
-            if source.magic.startswith(b"%PDF"):
-                from sentex_tf.readers.pdf import read_pdf
-
-                yield read_pdf(Path(path), options)
-            elif source.head.lstrip().startswith("{"):
-                yield from read_json_lines(source)
-            else:
-                yield from read_plain_text(source)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
-
-
-def read_text(text: str, id: str = "text", options: ReadOptions = _DEFAULTS) -> Document:
+def read_text(text: str, id: str = "text", options: ReadOptions = DEFAULT_OPTIONS) -> Document:
     """Read a string as plain text. An empty one gives a document without sentences."""
     title, blocks = split_title(text_blocks(text, options.sentence_per_line))
-    return assemble(id, outline(blocks), title=title)
-
-
-def find_files(folder: Path | str) -> Iterator[Path]:
-    """Yield the inputs under `folder`."""
-    return (p for p in sorted(Path(folder).rglob("[!.]*")) if p.is_file())
+    return assemble(id, join_broken(outline(blocks)), title=title)

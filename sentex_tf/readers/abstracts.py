@@ -33,9 +33,12 @@ def is_label(heading: str) -> bool:
 
 
 def section_name(label: str) -> str:
-    """ "MATERIALS AND METHODS:" becomes "Materials and methods"."""
+    """Turn "MATERIALS AND METHODS:" into "Materials and methods"; "BERT" stays."""
     label = label.strip().rstrip(":. ")
-    return label.capitalize() if label.isupper() else label
+    shouted = label.isupper() and len(label) > 6
+    # Small capitals come out of a PDF in any mixture of cases.
+    miscased = (label.isupper() or label[:1].islower()) and is_label(label.upper())
+    return label.capitalize() if shouted or miscased else label
 
 
 def abstract_paragraphs(text: str, label: str | None = None) -> list[Paragraph]:

@@ -47,3 +47,4 @@ class NoText:
 
 
 ReadResult = Document | Failure | NoText
+DEFAULT_OPTIONS = ReadOptions()

@@ -3,26 +3,30 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from sentex_tf.assemble import Paragraph
 from sentex_tf.document import ABSTRACT
-from sentex_tf.readers.abstracts import abstract_paragraphs, is_label
+from sentex_tf.readers.abstracts import abstract_paragraphs, is_label, section_name
 
 _NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4}|[A-Z](?:\.\d{1,2}){1,3})\.? +|[IVX]{1,4}\. +")
 _ABSTRACT = re.compile(r"(?i)a ?b ?s ?t ?r ?a ?c ?t")
 _RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT) ?[:.—–-]")
 _NOT_PROSE = re.compile(
-    r"(?i)(?:list of )?references?(?: and notes| cited| list)?|bibliography|key ?words"
-    r"|(?:literature|works) cited|(?:table of )?contents"
+    r"(?i)(?:list of )?(?:references?(?: and notes| cited| list)?|abbreviations)|bibliography"
+    r"|key ?words|(?:literature|works) cited|(?:table of )?contents|acknowledge?ments?|funding"
+    r"|(?:declaration of )?(?:competing interests?|conflicts? of interests?)"
+    r"|author(?:s['’]?|['’]s)? contributions?"
 )
 _KEYWORDS = re.compile(r"(?i)(?:key ?words?|index terms|ccs concepts) ?[:—–.-]")
 _CAPTION = re.compile(r"(?i:fig\.?|figure|table) ?S?(?:\d{1,3}|[IVX]{1,4})(?:[.:|]| [|–—-]) ")
 _TOP_LEVEL = re.compile(
-    r"(?i)abstract|summary|introduction|background|related work|(?:materials? and )?methods?"
-    r"|methodology|experiments?|results(?: and discussion)?|discussion|conclusions?"
-    r"|references|bibliography|acknowledge?ments?|appendix(?: [A-Z])?"
+    r"(?i)summary|introduction|background|related works?|methodology|experiments"
+    r"|(?:(?:materials?|patients|subjects|data) (?:and|&) )?methods?|(?:general )?discussion"
+    r"|results(?: and discussion)?|(?:discussion and )?conclusions?(?: and future work)?"
+    r"|appendix(?: [A-Z0-9](?:[.:] [^.]{1,60})?)?|supplementary materials?"
 )
-_LONGEST_ABSTRACT = 5000
+_LONGEST_ABSTRACT = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,74 +54,94 @@ def heading_name(text: str) -> str:
     return text[number.end() if number else 0 :].rstrip(":. ")
 
 
-class SectionPath:
-    """The headings in force, as one reads down a paper."""
-
-    def __init__(self) -> None:
-        self._open: list[tuple[int, str]] = []
-        self._sure = 0
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(name for _, name in self._open)
-
-    def enter(self, heading: Heading) -> None:
-        name = heading_name(heading.text)
-        # Converters flatten headings to one level, so a number is the better evidence.
-        if number := _NUMBER.match(heading.text):
-            level = self._sure = max((number[1] or "").count(".") + 1, heading.level or 1)
-        elif heading.level is not None:
-            level = self._sure = heading.level
-        elif is_standard_heading(name):
-            level = self._sure = 1
-        else:
-            level = self._sure + 1
-        while self._open and self._open[-1][0] >= level:
-            self._open.pop()
-        if name:
-            self._open.append((level, name))
+def is_prose_section(name: str) -> bool:
+    """False for references, acknowledgements and the like."""
+    return not _NOT_PROSE.fullmatch(name)
 
 
-def outline(blocks: Iterable[Block]) -> list[Paragraph]:
-    """Give each paragraph its section, find the abstract, and leave out what is not prose."""
+def body_paragraphs(blocks: Iterable[Block]) -> list[Paragraph]:
+    """Give each paragraph its section path, and leave out what is not prose."""
     blocks = list(blocks)
-    path = SectionPath()
-    paragraphs: list[Paragraph] = []
-    in_abstract = had_abstract = False
-    labels: list[str] = []
-    for index, block in enumerate(blocks):
-        if isinstance(block, Heading):
-            name = heading_name(block.text)
-            if _ABSTRACT.fullmatch(name) and not had_abstract:
-                in_abstract = had_abstract = True
-                paragraphs = [p for p in paragraphs if not _is_front_matter(p)]
-                path = SectionPath()
-            elif in_abstract and _labels_abstract(block.text, labels, paragraphs):
-                labels.append(name)
-            else:
-                in_abstract = False
-                path.enter(block)
+    top = min((b.level for b in blocks if isinstance(b, Heading) and b.level), default=1)
+    path: list[tuple[int, str]] = []
+    paragraphs = []
+    parent = 0  # The level under which a heading of unknown level goes.
+    for previous, block in pairwise(["", *blocks]):
+        if not isinstance(block, Heading):
+            names = tuple(name for _, name in path)
+            text = _text(block)
+            if all(map(is_prose_section, names)) and not (
+                _CAPTION.match(text) or _KEYWORDS.match(text)
+            ):
+                paragraphs.append(Paragraph(block, names))
             continue
-        text = block if isinstance(block, str) else " ".join(block)
-        if _KEYWORDS.match(text):
-            in_abstract = False
-        elif _CAPTION.match(text) or any(map(_NOT_PROSE.fullmatch, path.names[-2:])):
-            continue
-        elif not had_abstract and len(path.names) < 2 and _RUN_IN_ABSTRACT.match(text):
-            had_abstract = True
-            paragraphs = [p for p in paragraphs if not _is_front_matter(p)]
-            paragraphs += abstract_paragraphs(text)
-        elif in_abstract and isinstance(block, tuple):
-            paragraphs.append(Paragraph(block, (ABSTRACT, *labels[-1:])))
-        elif in_abstract:
-            paragraphs += abstract_paragraphs(text, labels[-1] if labels else None)
-            # Without a heading to end it, an abstract would swallow the paper.
-            in_abstract = sum(len(p.text) for p in paragraphs[-20:]) < _LONGEST_ABSTRACT or (
-                isinstance(blocks[min(index + 1, len(blocks) - 1)], Heading)
-            )
+        name = section_name(heading_name(block.text))
+        if level := _known_level(block, top):
+            parent = level if is_prose_section(name) else 0
         else:
-            paragraphs.append(Paragraph(block, path.names))
-    return paragraphs if had_abstract else _as_lone_abstract(paragraphs)
+            if isinstance(previous, Heading) and path and is_prose_section(path[-1][1]):
+                parent = path[-1][0]
+            level = parent + 1
+        path = [entry for entry in path if entry[0] < level] + ([(level, name)] if name else [])
+    return paragraphs
+
+
+def _known_level(heading: Heading, top: int) -> int | None:
+    level = heading.level - top + 1 if heading.level else None
+    # Converters flatten headings to one level, so a number is the better evidence.
+    if number := _NUMBER.match(heading.text):
+        return max((number[1] or "").count(".") + 1, level or 1)
+    return level or (1 if is_standard_heading(heading.text) else None)
+
+
+def outline(blocks: list[Block]) -> list[Paragraph]:
+    """As `body_paragraphs`, for formats that do not mark the abstract."""
+    start = next((i for i, block in enumerate(blocks) if _opens_abstract(block)), None)
+    if start is None:
+        return _as_lone_abstract(body_paragraphs(blocks))
+    before = [p for p in body_paragraphs(blocks[:start]) if not _is_front_matter(p)]
+    abstract, length = _take_abstract(blocks[start:])
+    return [*before, *abstract, *body_paragraphs(blocks[start + length :])]
+
+
+def _text(block: Block) -> str:
+    if isinstance(block, Heading):
+        return block.text
+    return block if isinstance(block, str) else " ".join(block)
+
+
+def _opens_abstract(block: Block) -> bool:
+    if isinstance(block, Heading):
+        return bool(_ABSTRACT.fullmatch(heading_name(block.text)))
+    return isinstance(block, str) and bool(_RUN_IN_ABSTRACT.match(block))
+
+
+def _take_abstract(blocks: list[Block]) -> tuple[list[Paragraph], int]:
+    """Return the abstract that `blocks` begin with, and how many blocks it takes."""
+    paragraphs = abstract_paragraphs(blocks[0]) if isinstance(blocks[0], str) else []
+    run_in = bool(paragraphs)
+    labels: list[str] = []
+    size = 0
+    for index, block in enumerate(blocks[1:], 1):
+        size += len(_text(block))
+        if isinstance(block, Heading):
+            if not _labels_abstract(block.text, labels, paragraphs):
+                return paragraphs, index
+            labels.append(section_name(block.text))
+            continue
+        if isinstance(block, tuple):
+            found = [Paragraph(block, (ABSTRACT, *labels[-1:]))]
+        else:
+            found = abstract_paragraphs(block, labels[-1] if labels else None)
+        # Without a heading to end it, an abstract would swallow the paper.
+        if (
+            _KEYWORDS.match(_text(block))
+            or (paragraphs and size > _LONGEST_ABSTRACT)
+            or (run_in and found and len(found[0].section) == 1)
+        ):
+            return paragraphs, index
+        paragraphs += found
+    return paragraphs, len(blocks)
 
 
 def _labels_abstract(heading: str, labels: list[str], paragraphs: list[Paragraph]) -> bool:
@@ -125,15 +149,13 @@ def _labels_abstract(heading: str, labels: list[str], paragraphs: list[Paragraph
     if not is_label(heading.rstrip(":. ")):
         return False
     if not labels:
-        return not (paragraphs and paragraphs[-1].section[:1] == (ABSTRACT,))
-    return heading_name(heading).lower() not in {"introduction", "background"} and (
-        heading_name(heading) not in labels
-    )
+        return not paragraphs
+    return section_name(heading) not in {"Introduction", "Background", *labels}
 
 
 def _is_front_matter(paragraph: Paragraph) -> bool:
     """Before the abstract, what is not plainly prose is names and addresses."""
-    text = paragraph.text if isinstance(paragraph.text, str) else " ".join(paragraph.text)
+    text = _text(paragraph.text)
     words = text.split()
     return not text.endswith((".", "?")) or sum(map(str.islower, words)) < len(words) * 0.6
 

@@ -9,6 +9,7 @@ from sentex_tf.document import Document
 from sentex_tf.readers.abstracts import abstract_paragraphs
 from sentex_tf.readers.base import NoText
 from sentex_tf.readers.cleaning import strip_markup, tidy
+from sentex_tf.readers.marks import FORMULA
 from sentex_tf.readers.source import Source
 
 _DOI = re.compile(r"10\.\d{4,9}/[^\s\"]+")
@@ -57,8 +58,40 @@ def make_paper(
 ) -> Document:
     """Build the one document of a file, which must not pass as a paper with nothing in it."""
     result = make_record(
-        source, source.stem, paragraphs, title=title, doi=doi, year=year, authors=authors
+        source,
+        source.stem,
+        join_broken(paragraphs),
+        title=title,
+        doi=doi,
+        year=year,
+        authors=authors,
     )
     if isinstance(result, NoText):
         raise source.error("it has no abstract or body text. Check that it is the full paper.")
     return result
+
+
+def join_broken(paragraphs: Iterable[Paragraph]) -> list[Paragraph]:
+    """Rejoin sentences that a formula, a figure or a page break has cut in two."""
+    groups: list[list[Paragraph]] = []
+    for paragraph in paragraphs:
+        if not paragraph.text:
+            continue
+        if groups and _continues(groups[-1][-1], paragraph):
+            groups[-1].append(paragraph)
+        else:
+            groups.append([paragraph])
+    return [
+        Paragraph(" ".join(str(p.text) for p in group), group[0].section) if group[1:] else group[0]
+        for group in groups
+    ]
+
+
+def _continues(before: Paragraph, after: Paragraph) -> bool:
+    if not (isinstance(before.text, str) and isinstance(after.text, str)):
+        return False
+    return (
+        before.section == after.section
+        and before.text[-1] not in ".?!"
+        and (after.text[0].islower() or after.text.startswith(FORMULA))
+    )

@@ -1,0 +1,1 @@
+"""LaTeX sources: includes are followed, macros expanded, and the prose kept."""
