@@ -63,7 +63,7 @@ class LocalEngine:
                 texts["next"] = [row.next or END for row in chunk]
             needed = dict.fromkeys(text for column in texts.values() for text in column)
             encoded = {text: encoded[text] for text in needed if text in encoded}
-            encoded |= self._encode([text for text in needed if text not in encoded])
+            encoded |= self.encode([text for text in needed if text not in encoded])
             vectors = {name: [encoded[t][1] for t in column] for name, column in texts.items()}
 
             results: list[Arrays] = [{} for _ in chunk]
@@ -75,7 +75,8 @@ class LocalEngine:
                 self._run_head("label_head", vectors, results, context_attention)
             yield from zip((encoded[row.text][0] for row in chunk), results, strict=True)
 
-    def _encode(self, texts: list[str]) -> dict[str, tuple[Tokens, np.ndarray]]:
+    def encode(self, texts: list[str]) -> dict[str, tuple[Tokens, np.ndarray]]:
+        """Return each text's tokens and their vectors, `(length, width)`."""
         tokens = self._tokenizer.tokenize(texts)
         encoded = {}
         for batch in length_batches([len(one) for one in tokens], self._batch_tokens):

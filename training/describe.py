@@ -1,0 +1,96 @@
+"""From a run's settings to the description of the model that it trains. No TensorFlow."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sentex_tf.document import ROLES, Document
+from sentex_tf.errors import ModelError, UsageError
+from sentex_tf.models.config import DISCOURSE_ARCHITECTURES, SENTENCE_ARCHITECTURES, ModelConfig
+from sentex_tf.models.encoder_files import EncoderFiles, find_encoder
+from sentex_tf.models.folder import ModelInfo, find_model, read_info
+from training.datasets import DISCOURSE, Dataset, fingerprints
+from training.settings import MINILM, SCIBERT, Settings
+
+
+def describe_model(settings: Settings, dataset: Dataset) -> ModelInfo:
+    """Return the model to train, with its encoder at hand, or say what stands in the way."""
+    config = ModelConfig(
+        architecture=settings.architecture,
+        labels=(),
+        phrases=False,
+        tuning=settings.tuning,
+        adapter_rank=settings.adapter_rank,
+        lstm_units=settings.lstm_units,
+        dropout=settings.dropout,
+        without=settings.without,
+    )
+    card: dict[str, Any] = {}
+    encoder = None
+    if settings.init:
+        earlier = read_info(find_model(settings.init), settings.encoder)
+        encoder = earlier.encoder
+        card, old = earlier.card, earlier.config
+        # The earlier model's other heads stay, so that it still fills every field of a record.
+        config = replace(config, discourse_labels=old.discourse_labels, roles=old.roles)
+        if settings.architecture in SENTENCE_ARCHITECTURES:
+            config = replace(config, labels=old.labels, phrases=old.phrases)
+
+    if dataset.task != DISCOURSE:
+        _require_architecture(settings, dataset, SENTENCE_ARCHITECTURES)
+        phrases = config.phrases or (dataset.has_phrases and settings.phrase_weight > 0)
+        config = replace(config, labels=dataset.labels, phrases=phrases)
+    else:
+        if not config.labels:
+            _require_architecture(settings, dataset, DISCOURSE_ARCHITECTURES)
+        config = replace(config, discourse_labels=dataset.labels)
+        if settings.architecture != "hsln":
+            known = {r for d in dataset.documents for s in d.sentences for r in s.roles or ()}
+            config = replace(config, roles=config.roles or tuple(r for r in ROLES if r in known))
+    if settings.without and settings.architecture not in DISCOURSE_ARCHITECTURES:
+        raise UsageError("--without is for the hsln architectures. Leave it out.")
+    if settings.architecture == "hsln" and settings.tuning == "adapters":
+        raise UsageError("Word vectors take no adapters. Use --tuning frozen or full.")
+    history = {key: card[key] for key in ("trained_on", "fingerprints") if key in card}
+    return ModelInfo(
+        config, encoder or _encoder(settings.encoder or MINILM), name=dataset.name, card=history
+    )
+
+
+def with_training_data(
+    card: dict[str, Any], name: str, documents: Sequence[Document]
+) -> dict[str, Any]:
+    """Return `card` with a dataset added to its history, and one hash for each document."""
+    entry = {"dataset": name, "documents": len(documents)}
+    hashes = {min(found) for document in documents if (found := fingerprints(document))}
+    hashes.update(card.get("fingerprints", "").split())
+    history = [*card.get("trained_on", ()), entry]
+    return {**card, "trained_on": history, "fingerprints": " ".join(sorted(hashes))}
+
+
+def count_seen(card: dict[str, Any], documents: Sequence[Document]) -> int:
+    """Return how many of `documents` the card's model was trained on."""
+    hashes = set(card.get("fingerprints", "").split())
+    return sum(not hashes.isdisjoint(fingerprints(document)) for document in documents)
+
+
+def _require_architecture(settings: Settings, dataset: Dataset, suited: tuple[str, ...]) -> None:
+    if settings.architecture not in suited:
+        raise UsageError(
+            f"{dataset.name} has {dataset.task} labels, which {settings.architecture} does not "
+            f"learn. Choose --architecture {' or '.join(suited)}."
+        )
+
+
+def _encoder(name: str) -> EncoderFiles:
+    try:
+        files = find_encoder(name)
+    except ModelError as error:
+        if name != SCIBERT:
+            raise
+        raise ModelError(
+            f"{error} Or use --encoder google-bert/bert-base-uncased, or --preset cpu."
+        ) from error
+    # Reading these now finds a broken folder before any work is done.
+    _ = files.config, files.vocabulary, files.weights_path
+    return files

@@ -1,0 +1,148 @@
+"""Training one model on one split, and scoring it."""
+
+import json
+import logging
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from sentex_tf.annotate import annotate
+from sentex_tf.backend import keras, tf
+from sentex_tf.document import Document
+from sentex_tf.engines import open_engine
+from sentex_tf.errors import UsageError
+from sentex_tf.files import write_text
+from sentex_tf.models.encoders import build_encoder
+from sentex_tf.models.folder import ModelInfo, find_model, read_trained_weights
+from sentex_tf.models.model import Model
+from sentex_tf.models.network import Network
+from sentex_tf.records import to_record
+from training.datasets import DISCOURSE, Dataset, Split, drop_overlap, load_dataset
+from training.describe import describe_model, with_training_data
+from training.examples import Stream, abstract_stream, sentence_stream
+from training.frozen import training_engine
+from training.metrics import Outcome, predict_outcomes
+from training.monitor import RunMonitor
+from training.settings import Settings
+from training.strategies import is_chief
+from training.trainer import Trainer
+
+logger = logging.getLogger(__name__)
+
+CHECKPOINT = "checkpoint.safetensors"
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A trained model with its outcomes on the test set, and those of its starting point."""
+
+    model: Model
+    outcomes: list[Outcome]
+    before: list[Outcome]
+
+
+def fit(
+    settings: Settings,
+    dataset: Dataset,
+    split: Split,
+    folder: Path | None = None,
+    strategy: tf.distribute.Strategy | None = None,
+    xla: bool = False,
+) -> Fitted:
+    """Train on `split.train` and predict `split.test`, which may be empty.
+
+    Args:
+        folder: Where the checkpoint and the TensorBoard log go; a checkpoint there is resumed.
+            Without one, validation is skipped too, unless it chooses the epoch.
+    """
+    strategy = strategy or tf.distribute.get_strategy()
+    documents = _sample_sentences(split.train, settings)
+    if settings.self_train:
+        documents += _self_labelled(settings, dataset, split, folder)
+    stream = _stream(settings, dataset, replace(split, train=documents), folder)
+    if not stream.groups:
+        raise UsageError(f"{dataset.name} has no labelled sentences to train on. Add labels.")
+
+    info = describe_model(settings, dataset)
+    card = with_training_data({**info.card, "settings": asdict(settings)}, dataset.name, documents)
+    with strategy.scope():
+        model = starting_model(replace(info, card=card), settings)
+    engine = training_engine(model)
+    chief = is_chief(strategy)
+    scored = split.test if chief else ()
+    before = predict_outcomes(engine, scored, dataset.task) if settings.init else []
+    monitor = None
+    if chief and (folder or settings.keep_best):
+        log = folder / "tensorboard" if folder else None
+        monitor = RunMonitor(log, engine, dataset, split.validation, settings)
+    trainer = Trainer(model, [stream], settings, strategy, xla)
+    trainer.fit(folder / CHECKPOINT if folder else None, monitor)
+    has_phrases = dataset.has_phrases and info.config.phrases
+    return Fitted(model, predict_outcomes(engine, scored, dataset.task, has_phrases), before)
+
+
+def starting_model(info: ModelInfo, settings: Settings) -> Model:
+    """Return a seeded new model, with whatever fits from `settings.init`."""
+    keras.utils.set_random_seed(settings.seed)
+    pretrained = not (settings.init and info.config.tuning == "full")
+    encoder = build_encoder(info.encoder, info.config, pretrained=pretrained)
+    model = Model(info, Network(info.config, encoder))
+    if settings.init:
+        unused = model.set_weights(read_trained_weights(find_model(settings.init)))
+        if any(name.startswith("encoder/") for name in unused):
+            raise UsageError(f"{settings.init} has another encoder. Leave out --encoder.")
+        if unused:
+            logger.info("%d weights of %s do not fit this model.", len(unused), settings.init)
+    return model
+
+
+def _stream(settings: Settings, dataset: Dataset, split: Split, folder: Path | None) -> Stream:
+    if dataset.task == DISCOURSE:
+        return abstract_stream(split.train)
+    return sentence_stream(split.train, settings.window, dataset.has_phrases)
+
+
+def _sample_sentences(documents: Sequence[Document], settings: Settings) -> tuple[Document, ...]:
+    """Keep the labels of `max_sentences` random sentences; the others stay as context."""
+    if settings.max_sentences is None:
+        return tuple(documents)
+    labelled = [
+        (number, index)
+        for number, document in enumerate(documents)
+        for index, sentence in enumerate(document.sentences)
+        if sentence.label or sentence.discourse
+    ]
+    random.Random(settings.seed).shuffle(labelled)
+    kept = set(labelled[: settings.max_sentences])
+    sampled = []
+    for number in sorted({number for number, _ in kept}):
+        sentences = tuple(
+            s if (number, i) in kept else replace(s, label=None, phrases=(), discourse=None)
+            for i, s in enumerate(documents[number].sentences)
+        )
+        sampled.append(replace(documents[number], sentences=sentences))
+    return tuple(sampled)
+
+
+def _self_labelled(
+    settings: Settings, dataset: Dataset, split: Split, folder: Path | None
+) -> tuple[Document, ...]:
+    """Return the unlabelled documents that are new, with a teacher's labels."""
+    assert settings.self_train
+    unlabelled = load_dataset(settings.self_train).documents
+    unlabelled = drop_overlap(unlabelled, split.train + split.validation + split.test)
+    if settings.teacher:
+        teacher = open_engine(settings.teacher, "tensorflow")
+    else:
+        first = fit(replace(settings, self_train=None), dataset, replace(split, test=()))
+        teacher = training_engine(first.model)
+    labelled = annotate(unlabelled, teacher)
+    logger.info("Self-training adds %d model-labelled documents.", len(labelled))
+    if folder:
+        lines = (json.dumps(to_record(document)) + "\n" for document in labelled)
+        write_text(folder / "model-labelled.jsonl", "".join(lines))
+    # A teacher's role scores are probabilities, not gold.
+    return tuple(
+        replace(d, sentences=tuple(replace(s, roles=None) for s in d.sentences)) for d in labelled
+    )
