@@ -1,11 +1,15 @@
 """Labelled sentences to a `Document` that looks like one from a reader."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sentex_tf.citations import mask_citations
+from sentex_tf.citations import MaskedText, mask_citations
 from sentex_tf.document import ABSTRACT, Document, Phrase, Sentence
+
+# Most sentences have none of these, and the search for citations is most of the loading time.
+_MAY_CITE = re.compile(r"[\d\[\\¹²³⁴-⁹]")
 
 
 def phrases_at(text: str, spans: Iterable[tuple[str, int, int]]) -> tuple[Phrase, ...]:
@@ -35,7 +39,8 @@ def build_document(id: str, sentences: Iterable[Sentence], **metadata: Any) -> D
     for sentence in sentences:
         if not sentence.text:
             continue
-        masked = mask_citations(sentence.text)
+        text = sentence.text
+        masked = mask_citations(text) if _MAY_CITE.search(text) else MaskedText(text)
         phrases = sentence.phrases
         if masked.replacements:
             phrases = phrases_at(

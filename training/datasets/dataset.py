@@ -18,7 +18,7 @@ class Dataset:
         documents: All of it, or the training split where the source has splits of its own.
         test: The source's own test split, if any.
         validation: The source's own validation split, if any.
-        has_phrases: Whether a sentence without phrases is known to have none.
+        has_phrases: Whether phrases are marked. Where a label was corrected, some may be missing.
         full_text: Whether the documents are whole papers rather than abstracts.
     """
 

@@ -11,7 +11,7 @@ from sentex_tf.errors import InputError
 from sentex_tf.records import from_record
 from training.datasets.build import build_document
 from training.datasets.dataset import DISCOURSE, PROBLEM_METHOD, Dataset
-from training.datasets.labels import label_of, phrases_within
+from training.datasets.labels import phrases_within
 from training.datasets.rows import Row, dataset_from_rows, line_error
 from training.datasets.tables import find_fields, rows_from_fields
 
@@ -89,8 +89,7 @@ def _from_records(objects: _Objects, source: str, five_labels: bool) -> Dataset:
             raise line_error(source, line, str(error)) from error
     if any(s.label for document in documents for s in document.sentences):
         kept = tuple(_rebuilt(d, [_problem_method(s) for s in d.sentences]) for d in documents)
-        # A label that a user corrected has lost its phrases, and "no phrase" would be wrong.
-        has_phrases = all(s.label in (None, label_of(s.phrases)) for d in kept for s in d.sentences)
+        has_phrases = any(s.phrases for document in kept for s in document.sentences)
         return Dataset(source, PROBLEM_METHOD, LABELS, kept, has_phrases=has_phrases)
     if five_labels:
         raise InputError(f"{source} has three discourse labels, not five. Train with three.")

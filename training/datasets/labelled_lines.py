@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 from sentex_tf.document import DISCOURSE_LABELS, Document, Sentence
 from sentex_tf.errors import InputError
@@ -11,7 +12,9 @@ from training.datasets.build import abstract_sentence, build_document
 from training.datasets.labels import DISCOURSE_NAMES, FIVE_LABELS, three_labels
 
 _LOG = logging.getLogger(__name__)
-_HEADER = re.compile(r"(#+)\s*(.*)")
+# A spreadsheet's #N/A or #REF! in place of a label does not make a header.
+_HEADER = re.compile(r"(?!#[A-Z][A-Z/0]+[!?]?\t)(#+)\s*(.*)")
+_OPENS_WITHIN = 20
 _OPENS_ABSTRACT = 3
 _TITLES = (2, 4)
 _NAMES = {
@@ -28,13 +31,7 @@ class _Abstract:
 
 
 def is_labelled_lines(lines: Iterable[str]) -> bool:
-    """Whether a `###` line comes before any sentence, and the first sentence has a label."""
-    opened = False
-    for line in map(str.strip, lines):
-        if line and not line.startswith("#"):
-            return opened and line.split()[0].lower() in _NAMES
-        opened = opened or line.startswith("###")
-    return False
+    return any(line.lstrip().startswith("###") for line in islice(lines, _OPENS_WITHIN))
 
 
 def read_labelled_lines(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sentex_tf.document import ABSTRACT, CODE, DISCOURSE_LABELS, LABELS, Sentence
 from sentex_tf.errors import InputError
+from sentex_tf.readers.cleaning import tidy
 from training.datasets.build import build_document
 from training.datasets.dataset import DISCOURSE, PROBLEM_METHOD, Dataset
 from training.datasets.labels import (
@@ -56,7 +57,7 @@ def dataset_from_rows(rows: Sequence[Row], source: str, stem: str, five_labels: 
     sentences = defaultdict(list)
     id = stem
     for row in rows:
-        text = " ".join(row.text.split())
+        text = tidy(row.text)
         if not text:
             raise line_error(source, row.line, "the text is empty. Fill it in or delete the row.")
         id = row.document or id

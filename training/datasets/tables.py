@@ -51,9 +51,19 @@ def rows_from_fields(records: Sequence[tuple[int, Mapping[str, str]]]) -> list[R
     return rows
 
 
+def is_table(text: str) -> bool:
+    return _find_header(text) is not None
+
+
 def read_table(text: str, source: str) -> list[Row]:
     """Read the rows under a header that names a text and a label column."""
-    delimiter, header_line, header = _find_header(text, source)
+    found = _find_header(text)
+    if found is None:
+        raise InputError(
+            f"{source} has no header that names the columns text and label. "
+            "Add one, such as: document,text,label"
+        )
+    delimiter, header_line, header = found
     for name in find_fields(header).values():
         if [_plain(cell) for cell in header].count(_plain(name)) > 1:
             raise line_error(source, header_line, f"two columns are named {name}. Rename one.")
@@ -79,16 +89,13 @@ def _plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.lower())
 
 
-def _find_header(text: str, source: str) -> tuple[str, int, list[str]]:
+def _find_header(text: str) -> tuple[str, int, list[str]] | None:
     for number, line in enumerate(islice(io.StringIO(text), _HEADER_WITHIN), 1):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
             if {"text", "label"} <= find_fields(cells).keys():
                 return delimiter, number, cells
-    raise InputError(
-        f"{source} has no header that names the columns text and label. "
-        "Add one, such as: document,text,label"
-    )
+    return None
 
 
 def _cells(text: str, delimiter: str, skip: int, source: str) -> Iterator[tuple[int, list[str]]]:

@@ -17,13 +17,15 @@ from training.datasets.dataset import DISCOURSE, Dataset
 from training.datasets.json_files import read_json
 from training.datasets.labelled_lines import is_labelled_lines, read_labelled_lines
 from training.datasets.labels import discourse_labels
+from training.datasets.pubmed_xml import read_pubmed_xml
 from training.datasets.rows import dataset_from_rows, line_error
-from training.datasets.tables import read_table
+from training.datasets.tables import is_table, read_table
 from training.datasets.zhang_layouts import is_zhang_layout, read_zhang_layout
 
 _LOG = logging.getLogger(__name__)
 _GZIP = b"\x1f\x8b"
 _JSON = re.compile(r"[\s\[]*\{")
+_XML = re.compile(r"\s*<")
 _SPLIT = re.compile(
     r"(?<![a-z])(?:(?P<test>test)|(?P<validation>dev|val|valid|validation))(?![a-z])"
 )
@@ -35,6 +37,8 @@ def load_path(path: Path, five_labels: bool = False) -> Dataset:
 
     In a folder, files with `test`, `dev` or `validation` in their names are those splits.
     """
+    if not (path.is_file() or path.is_dir()):
+        raise InputError(f"{path} is a pipe or a device. Save its content to a file.")
     dataset = _read_folder(path, five_labels) if path.is_dir() else _read_file(path, five_labels)
     documents = [*dataset.documents, *dataset.validation, *dataset.test]
     sentences = [sentence for document in documents for sentence in document.sentences]
@@ -47,7 +51,7 @@ def load_path(path: Path, five_labels: bool = False) -> Dataset:
     )
     sources = {sentence.label_source for sentence in sentences}
     if sources == {"model"}:
-        _LOG.warning('%s: no sentence has label_source "user", so a model is the judge.', path)
+        _LOG.warning("%s: every label_source is model, so no label counts as reviewed.", path)
     seen: Counter[str] = Counter()
     train, validation, test = (
         tuple(_tidied(each, seen, "user" in sources) for each in part if each.sentences)
@@ -97,13 +101,19 @@ def _read_folder(folder: Path, five_labels: bool) -> Dataset:
 
 def _read_file(path: Path, five_labels: bool) -> Dataset:
     source, stem = str(path), path.name.split(".")[0]
+    if _XML.match(webencodings.decode(_bytes(path, 1024), "utf-8")[0]):
+        if documents := tuple(read_pubmed_xml(path, five_labels)):
+            return _abstracts(source, documents, five_labels)
+        raise InputError(
+            f"{path} has no structured PubMed abstract. Give PubMed XML with labelled sections."
+        )
     text = _text(path)
     if not text.strip():
         raise InputError(f"{path} is empty. Name a file of labelled sentences.")
-    if _JSON.match(text):
+    if _JSON.match(text) or path.suffix.lower() in (".json", ".jsonl"):
         return read_json(text, source, stem, five_labels)
     lines = text.split("\n")
-    if is_labelled_lines(lines):
+    if is_labelled_lines(lines) and not is_table(text):
         documents = read_labelled_lines(lines, source, stem, five_labels)
         return _abstracts(source, documents, five_labels)
     if is_zhang_layout(lines):

@@ -115,7 +115,7 @@ def test_a_corrected_record_tells_what_was_reviewed(load):
         ("problem", "user"),
     ]
     assert first.text[first.phrases[0].start : first.phrases[0].end] == "tallies"
-    assert second.phrases == () and not dataset.has_phrases
+    assert second.phrases == ()
     assert first.roles is None and first.discourse is None
 
 
@@ -161,6 +161,7 @@ def test_a_folder_can_bring_its_own_splits(tmp_path):
         ('{"sentences": ["A.", "B."], "labels": ["T"]}\n', "line 1: .* equal length"),
         (record() + record(label="task"), r"line 2: sentences\[1\].label"),
         ("### 1\n0\tA.\n3\tB.\n", "line 3: '3' is not a label"),
+        ("### 1\n#N/A\tA.\n", "line 2: '#N/A' is not a label"),
         ("1\ta .\tT\n2\tb .\n", "line 2: expected a number"),
         ("1\ta%%%b\tT\n", "line 1: the text must be"),
     ],
