@@ -37,7 +37,7 @@ _FORMAT_OF_SUFFIX = {
 }
 _READ_HELP = {
     "text_column": ("NAME", "the column of a table that holds the text"),
-    "encoding": ("NAME", "the encoding of text files that do not state theirs"),
+    "encoding": ("NAME", "the encoding of text files without a byte-order mark"),
     "sentence_per_line": ("", "take each line of plain text as one sentence"),
     "max_file_mb": ("MB", "the largest paper file"),
     "max_pages": ("N", "the longest PDF"),

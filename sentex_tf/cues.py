@@ -9,15 +9,16 @@ from sentex_tf.document import ABSTRACT, Sentence
 _SECTIONS = {
     kind: re.compile(pattern, re.IGNORECASE)
     for kind, pattern in {
-        "back_matter": r"acknowledg|^funding|references|bibliography|appendi|supplement|"
+        "back_matter": r"acknowledg|^funding|\breferences\W*$|bibliography|"
+        r"appendi(?:x|ces)|supplementa(?:ry|l)\b|"
         r"authors?\W*(?:s\W*)?contributions|(?:competing|conflicts? of) interest|^ethic|"
         r"(?:data|code) availability|availability of|declarations|abbreviations",
         "related": r"(?:related|previous|prior) (?:work|research|stud|literature)|"
         r"literature review|state of the art|preliminaries",
-        "outlook": r"limitation|future (?:work|direction|research)",
+        "outlook": r"^(?!.*conclu).*(?:limitation|future (?:work|direction|research))",
         "introduction": r"introduction|motivation|^[\W\d]*background\W*$|^main$|author summary|"
         r"significance|problem statement",
-        "conclusion": r"conclu|discussion$|^[\W\d]*summary",
+        "conclusion": r"conclu|^[\W\dIVX]*(?:discussion|summary)",
         "results": r"results?\b|experiments?\b|evaluation|ablation|findings",
         "methods": r"method|approach|model|architecture|algorithm|framework|proposed|design|"
         r"implementation|procedure",

@@ -18,6 +18,7 @@ from sentex_tf.document import ABSTRACT, Document
 from sentex_tf.engines import Engine
 from sentex_tf.errors import InputError, UsageError
 from sentex_tf.readers.base import Failure, NoText, ReadOptions
+from sentex_tf.readers.language import looks_english
 
 logger = logging.getLogger(__name__)
 
@@ -107,19 +108,22 @@ class Extractor:
         if held:
             raise held
 
-    def extract_text(self, text: str, *, id: str = "text", abstract: bool = False) -> Document:
-        """Label running text. With `abstract`, all of it is taken as one and gets discourse."""
+    def extract_text(self, text: str, *, id: str = "text") -> Document:
+        """Label running text, which is read as a plain text file would be."""
         if not isinstance(text, str):
             raise UsageError(
                 f"text must be a string, not {type(text).__name__}. "
                 "For a list of sentences call extract_sentences, and for a file extract."
             )
-        return self._label_one(readers.read_text(text, id), abstract)
+        return _logged(self.label([readers.read_text(text, id, self._read_options)])[0])
 
     def extract_sentences(
         self, sentences: Iterable[str], *, id: str = "sentences", abstract: bool = False
     ) -> Document:
-        """Label sentences that follow each other in one text. The result has one for each."""
+        """Label sentences that follow each other in one text. The result has one for each.
+
+        With `abstract`, they are taken as an abstract and also get their discourse.
+        """
         if isinstance(sentences, str):
             raise UsageError(
                 "sentences is one string, but a list is needed. "
@@ -129,12 +133,11 @@ class Extractor:
         for index, sentence in enumerate(given):
             if not isinstance(sentence, str) or not sentence.strip():
                 raise UsageError(f"sentences[{index}] is {sentence!r}. Each must hold text.")
-        return self._label_one(assemble(id, [Paragraph(given)]), abstract)
+        document = assemble(id, [Paragraph(given, (ABSTRACT,) if abstract else ())])
+        return _logged(self.label([document])[0])
 
     def label(self, documents: Sequence[Document]) -> list[Document]:
         """Label documents that are already split into sentences, in one call to the model."""
-        from sentex_tf.readers.language import looks_english
-
         if not any(document.sentences for document in documents):
             return list(documents)
         if isinstance(self._engine, str):
@@ -145,12 +148,6 @@ class Extractor:
                 document = replace(document, warnings=(*document.warnings, NOT_ENGLISH))
             results.append(with_digest(document, self._top))
         return results
-
-    def _label_one(self, document: Document, abstract: bool) -> Document:
-        if abstract:
-            sentences = (replace(sentence, section=(ABSTRACT,)) for sentence in document.sentences)
-            document = replace(document, sentences=tuple(sentences))
-        return _logged(self.label([document])[0])
 
 
 def _logged(document: Document) -> Document:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sentex_tf import readers
 from sentex_tf.commands import describe_os_error
+from sentex_tf.errors import InputError
 
 STDIN = "-"
 
@@ -44,10 +45,13 @@ def find_inputs(paths: Iterable[str | os.PathLike[str]]) -> list[Input]:
 
 
 def _folder_inputs(name: str) -> list[Input]:
+    files = []
     try:
-        files = [_file_input(str(file), True) for file in readers.find_files(Path(name))]
-    except OSError as error:
-        return [Input(name, fault=describe_os_error(error))]
+        for file in readers.find_files(Path(name)):
+            files.append(_file_input(str(file), from_folder=True))
+    except (InputError, OSError) as error:
+        cause = describe_os_error(error) if isinstance(error, OSError) else error
+        files.append(Input(name, fault=f"{cause} The rest of {name} was not read."))
     empty = f"{name}: no papers or exports in this folder. Name a file to have it read anyway."
     return files or [Input(name, fault=empty)]
 

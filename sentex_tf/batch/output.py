@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from sentex_tf.batch.inputs import STDIN, Input
 from sentex_tf.batch.progress import counted
@@ -152,10 +152,10 @@ class Output:
                 fail(Failure(source, describe_os_error(error)))
 
 
-def _status(file: object) -> os.stat_result | None:
+def _status(file: Path | TextIO) -> os.stat_result | None:
     """What `stat` says of a path or an open stream, if it is a regular file."""
     with suppress(OSError, ValueError, AttributeError):
-        status = os.stat(file if isinstance(file, Path) else file.fileno())  # type: ignore[attr-defined]
+        status = os.stat(file if isinstance(file, Path) else file.fileno())
         return status if stat.S_ISREG(status.st_mode) else None
     return None
 
