@@ -85,7 +85,7 @@ def _highlight(
     import pypdfium2 as pdfium
     import pypdfium2.raw as raw
 
-    frame = Frame(*page.get_bbox(), page.get_rotation())
+    frame = Frame.of(page)
     label = sentence.label or "neither"
     annotation = raw.FPDFPage_CreateAnnot(page, raw.FPDF_ANNOT_HIGHLIGHT)
     if not annotation:

@@ -15,10 +15,14 @@ from sentex_tf.readers.pdf.layout import (
     overlap,
 )
 
+_STYLE_PAGES = 8  # A supplement in other type can be longer than the paper.
+
 
 def find_body_style(sheets: list[Sheet]) -> BodyStyle:
     """Measure the most common running text before the references, which can outweigh it."""
-    lines = [line for sheet in sheets for line in sheet.lines]
+    lines = [
+        line for sheet in [s for s in sheets if s.lines][:_STYLE_PAGES] for line in sheet.lines
+    ]
     captions = Counter(line.size for line in lines if names.CAPTION.match(line.text))
     for index, line in enumerate(lines):
         if index > 60 and names.REFERENCES.fullmatch(names.unnumbered(line.text)):
@@ -29,7 +33,7 @@ def find_body_style(sheets: list[Sheet]) -> BodyStyle:
     for line in lines:
         sizes[line.size] += len(line.text)
     # Where small print is about as common as larger text, the larger is the body.
-    size = max(size for size in sizes if sizes[size] >= 0.7 * max(sizes.values()))
+    size = max(size for size in sizes if sizes[size] >= 0.6 * max(sizes.values()))
     lines = [line for line in lines if abs(line.size - size) < 0.25]
     fonts: Counter[Font] = Counter(line.font for line in lines)
     widths = Counter(round(line.width / 8) for line in lines)
@@ -126,6 +130,13 @@ def _starts_paragraph(
         return True
     if names.CAPTION.match(line.text) and ":" in line.text[:12]:
         return True
+    if above.text.endswith("-") and above.text[-2:-1].isalnum():
+        return False
+    if names.EQUATION_NUMBER.fullmatch(above.text):
+        return True
+    number = names.NUMBERING.match(line.text)
+    if number and number["arabic"] and body.font not in above.fonts | line.fonts:
+        return "." in number["arabic"] or ends_sentence(above.text)
     if line.text[0].islower():
         is_caption = names.CAPTION.match(group[0].text) is not None
         return is_caption and ends_sentence(above.text) and room > 4 * line.size
@@ -139,6 +150,6 @@ def _starts_paragraph(
         centred = abs(above.x0 + above.x1 - line.x0 - line.x1) < 4
         return closed or not (centred or (line.font == above.font != body.font))
     if names.LIST_MARK.match(line.text):
-        return closed or not line.text[0].isalnum() or above.text.endswith((";", ","))
+        return closed or not (line.text[0].isalnum() or line.text[0] in "(–-")
     indented = line.x0 - above.x0 > 0.6 * line.size and not names.LIST_MARK.match(above.text)
     return closed and (indented or room > first_word)

@@ -5,10 +5,11 @@ from collections import defaultdict
 from itertools import pairwise
 
 from sentex_tf.document import ABSTRACT
+from sentex_tf.readers.marks import FORMULA
 from sentex_tf.readers.pdf import names
 from sentex_tf.readers.pdf.layout import Block, BodyStyle, Role, ends_sentence, overlap, text_of
 from sentex_tf.readers.pdf.outline import Outline, sentence_case
-from sentex_tf.readers.pdf.prose import FORMULA, Passage, Word, words_of
+from sentex_tf.readers.pdf.prose import Passage, Word, words_of
 from sentex_tf.readers.pdf.spelling import Vocabulary, clean
 
 _PART_LABEL = re.compile(rf"({names.ABSTRACT_PART})[:.]?", re.I)
@@ -111,6 +112,8 @@ class BodyFlow:
     def _is_real_heading(self, block: Block) -> bool:
         path, heading = self._outline.path, self._heading
         name = names.unnumbered(block.text)
+        if names.STATEMENT.match(block.text):
+            return False
         known = names.MAIN_SECTION.fullmatch(name) or names.is_back_matter(name)
         plain = not (known or names.NUMBERING.match(block.text))
         if plain and self._last and self._is_open() and self._is_full(self._last, self._last):
@@ -139,6 +142,7 @@ class BodyFlow:
         # The last words of a sentence can be too few, or too full of numbers, to look like prose.
         return (
             self._is_open()
+            and not names.EQUATION_NUMBER.search(block.text)
             and abs(block.size - anchor.size) < 0.3
             and abs(block.x0 - anchor.lines[-1].x0) < 1.6 * block.size
             and self._is_full(anchor, anchor)
@@ -166,7 +170,8 @@ class BodyFlow:
             if names.is_back_matter(lead):
                 self._in_declaration = block.page > 2  # Earlier, it is a note beside the text.
                 return
-            self._run_in = (sentence_case(names.unnumbered(clean(lead)), self._vocabulary),)
+            if not names.STATEMENT.match(lead):
+                self._run_in = (sentence_case(names.unnumbered(clean(lead)), self._vocabulary),)
             block = block.after(len(lead)) or block
         words = _words(block, self._footnotes)
         if words and not joins and (_BULLET.fullmatch(words[0].text) or words[0].text == ":"):
@@ -195,7 +200,8 @@ class BodyFlow:
             return goes_on or not block.text[0].isupper()
         if _run_in_heading(block, self._body) or self.passages[-1].tail.endswith(":"):
             return False
-        return self._is_full(last, block)
+        interrupted = not _is_under(last, block, 3) and last.lines[-1].text.count(" ") >= 4
+        return interrupted or self._is_full(last, block)
 
     def _is_full(self, block: Block, like: Block) -> bool:
         """Whether the last line is as long as those of a paragraph that goes on."""

@@ -1,6 +1,10 @@
 """Between PDF coordinates and those of a page as it is seen: cropped, turned, from the top left."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pypdfium2 as pdfium
 
 Rectangle = tuple[float, float, float, float]
 
@@ -14,6 +18,12 @@ class Frame:
     right: float
     top: float
     rotation: int
+
+    @classmethod
+    def of(cls, page: "pdfium.PdfPage") -> "Frame":
+        """Return the frame in which a viewer shows `page`."""
+        left, bottom, right, top = page.get_bbox()
+        return cls(left, bottom, right, top, page.get_rotation())
 
     @property
     def size(self) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from sentex_tf.readers.pdf.layout import Block, BodyStyle, Role, ends_sentence, 
 from sentex_tf.readers.pdf.roles import wordiness
 
 _FRONT_PAGES = 3  # A repository's cover sheet or a manuscript's title page can come first.
+_MAX_ABSTRACT_WORDS = 600
 _NOT_A_TITLE = re.compile(
     r"(?:the )?(?:\w+ )?(?:journal|proceedings|transactions) o[fn]\b|arxiv:|contents lists"
     r"|(?:(?:original|research|review|regular|full|short|open) )*"
@@ -16,6 +17,7 @@ _NOT_A_TITLE = re.compile(
     re.I,
 )
 _PART = re.compile(names.ABSTRACT_PART, re.I)
+_PART_OPENING = re.compile(rf"(?i:{names.ABSTRACT_PART})(?:[:.]| [A-Z])")
 _AFFILIATION = re.compile(r"\b(?:Universi|Department|Institut|School of|Laborator|College)|@")
 _CONCLUSION = ("conclusion", "interpretation", "trial", "funding")
 
@@ -67,13 +69,14 @@ def _find_title(blocks: list[Block], body: BodyStyle, stated: str) -> list[Block
             and wordiness(block.text) > 0.5
             and (block.size > 1.1 * body.size or block.font.bold)
             and block.role is not Role.CAPTION
+            and not _has_author_marks(block)
             and not (banner or _NOT_A_TITLE.match(block.text) or _is_section(block, body))
         ):
             candidates.append(block)
     if not candidates:
         return []
     # A journal's name can be larger than the title, but is seldom as long.
-    best = max(candidates, key=lambda block: block.size * (1 if block.word_count > 2 else 0.55))
+    best = max(candidates, key=lambda block: block.size * (1 if block.word_count > 2 else 0.75))
     run = [best]
     for block in early[early.index(best) + 1 :]:
         close = 0 <= block.y0 - run[-1].y1 < 1.2 * best.size and overlap(block, best) > 0
@@ -83,12 +86,18 @@ def _find_title(blocks: list[Block], body: BodyStyle, stated: str) -> list[Block
     return [] if _is_section(run[-1], body) else run
 
 
+def _has_author_marks(block: Block) -> bool:
+    marks = sum(line.is_raised(span) for line in block.lines for span in line.spans)
+    return marks >= 3 and block.text.count(",") >= 3
+
+
 def _is_section(block: Block, body: BodyStyle) -> bool:
     number = names.NUMBERING.match(block.text)
     return bool(
         (number and number["arabic"] and block.size < 1.3 * body.size)
         or names.MAIN_SECTION.fullmatch(names.unnumbered(block.text))
         or names.ABSTRACT_LABEL.match(block.text)
+        or names.REFERENCES.fullmatch(block.text)
     )
 
 
@@ -100,7 +109,7 @@ def _opens_body(block: Block, words: int = 1) -> bool:
 
 def _reads_as_prose(block: Block) -> bool:
     """Tell sentences from lists of names and addresses, whose words are mostly capitalised."""
-    words = block.text.split()
+    words = block.text.split() or ["-"]
     lower = sum(word[0].islower() and "@" not in word for word in words) / len(words)
     return lower > (0.65 if _AFFILIATION.search(block.text) else 0.45)
 
@@ -128,7 +137,9 @@ def _unlabelled_abstract(
             break
         if block.role not in (Role.PROSE, Role.SMALL_PRINT) or not _reads_as_prose(block):
             continue
-        if block.word_count < 25 or block.size < 0.8 * body.size:
+        if block.word_count < (15 if ends_sentence(block.text) else 30):
+            continue
+        if block.size < 0.8 * body.size or block.lines[0].is_raised(block.lines[0].spans[0]):
             continue
         headings = (b for b in blocks[index + 1 : index + 12] if b.role is Role.HEADING)
         introduced = any("introduction" in b.text.lower() for b in headings)
@@ -160,10 +171,15 @@ def _take_abstract(blocks: list[Block], body: BodyStyle) -> tuple[list[Block], l
         elif block.role is Role.CAPTION or names.IMPRINT.match(block.text):
             continue
         elif last is None:
-            if _reads_as_prose(block) and (block.word_count > 8 or ends_sentence(block.text)):
+            whole = block.word_count > 8 or ends_sentence(block.text)
+            if _PART_OPENING.match(block.text) or (whole and _reads_as_prose(block)):
                 last = block
                 taken.append(Block(block.lines, Role.PROSE))
-        elif _continues_abstract(last, block, taken[-1].role is Role.HEADING, body):
+        elif sum(part.word_count for part in taken) > _MAX_ABSTRACT_WORDS:
+            break
+        elif _continues_abstract(last, block, taken[-1].role is Role.HEADING, body) or (
+            _is_like(last, block) and _ends_soon(blocks[index + 1 : index + 4])
+        ):
             last = block
             taken.append(Block(block.lines, Role.PROSE))
         elif block.role is Role.PROSE and ends_sentence(last.text):
@@ -171,6 +187,19 @@ def _take_abstract(blocks: list[Block], body: BodyStyle) -> tuple[list[Block], l
         elif block.page > last.page + 1:
             break
     return taken, blocks[blocks.index(last) + 1 :] if last else blocks
+
+
+def _is_like(last: Block, block: Block) -> bool:
+    same_type = (block.size, block.font) == (last.size, last.font)
+    return same_type and block.role is not Role.OTHER and block.page == last.page + 1
+
+
+def _ends_soon(blocks: list[Block]) -> bool:
+    """Whether the keywords or the introduction's heading are among the blocks."""
+    return any(
+        names.KEYWORDS.match(block.text) or names.unnumbered(block.text).lower() == "introduction"
+        for block in blocks
+    )
 
 
 def _continues_abstract(last: Block, block: Block, after_label: bool, body: BodyStyle) -> bool:
@@ -182,5 +211,5 @@ def _continues_abstract(last: Block, block: Block, after_label: bool, body: Body
         return block.width < last.width + 2 * block.size or len(last.lines) == 1
     if block.role is Role.OTHER and not block.text[0].islower():
         return False
-    labelled = re.match(rf"{names.ABSTRACT_PART}[:.]", block.text, re.I) is not None
+    labelled = _PART_OPENING.match(block.text) is not None
     return after_label or labelled or not ends_sentence(last.text)

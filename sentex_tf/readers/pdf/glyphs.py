@@ -17,6 +17,7 @@ _BOLD = re.compile(r"bold|black|heavy|demi|semib|-medi(?!um)|(cm|sf)s*bx|cmb\d|\
 _BOLD_SUFFIX = re.compile(r"[a-z\d]T?BI?$|-S?BI?$")
 _ITALIC = re.compile(r"(?i:ital|obli|(cm|sf)(bx)?(ti|sl))|It$|[.-]B?I$|[a-z]TB?I$")
 _MATH = re.compile(r"math|symbol|^cm(mi|sy|ex|bsy)|^ms[ab]m|^r?[tp]x(mi|sy|ex)|^mt(mi|sy|ex)", re.I)
+_RECOGNISED = Font("OCR", invisible=True)
 _ITALIC_FLAG = 1 << 6
 _LINE_END_HYPHENS = (0x02, 0xFFFE)
 _SPACES = frozenset([0x09, 0x20, 0xA0, 0x202F, 0x3000, *range(0x2000, 0x200B)])
@@ -100,6 +101,9 @@ def _style(handle: object, index: int) -> tuple[Font, float, int | None]:
     raw.FPDFText_GetFontInfo(handle, index, name, len(name), flags)
     raw.FPDFText_GetMatrix(handle, index, matrix)
     font = _font(name.value, flags.value, raw.FPDFText_GetFontWeight(handle, index))
+    mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(handle, index))
+    if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+        font = _RECOGNISED
     scale = math.hypot(matrix.a, matrix.b)
     size = raw.FPDFText_GetFontSize(handle, index)
     if not (scale and math.isfinite(scale * size * matrix.c * matrix.d)):

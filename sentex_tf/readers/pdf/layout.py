@@ -6,7 +6,7 @@ Coordinates are points from the top left, with the page turned so that its text 
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -21,6 +21,7 @@ class Font(NamedTuple):
     bold: bool = False
     italic: bool = False
     math: bool = False
+    invisible: bool = False
 
 
 @dataclass(slots=True)
@@ -107,13 +108,16 @@ class Block:
         return self.text.count(" ") + 1
 
     def after(self, count: int) -> "Block | None":
-        """Return the block without the spans that hold its first `count` characters."""
+        """Return the block without its first `count` characters."""
         for row, line in enumerate(self.lines):
             for column, span in enumerate(line.spans):
-                if count <= (column > 0 and span.spaced):
-                    first = Line(line.page, line.spans[column:])
-                    return Block([first, *self.lines[row + 1 :]], self.role)
-                count -= len(span.text) + (column > 0 and span.spaced)
+                count -= column > 0 and span.spaced
+                if count < len(span.text):
+                    cut = max(count, 0)
+                    x0 = span.x0 + (span.x1 - span.x0) * cut / len(span.text)
+                    spans = [replace(span, text=span.text[cut:], x0=x0), *line.spans[column + 1 :]]
+                    return Block([Line(line.page, spans), *self.lines[row + 1 :]], self.role)
+                count -= len(span.text)
             count -= 1
         return None
 
@@ -144,7 +148,7 @@ class BodyStyle:
 
 
 def text_of(spans: Iterable[Span]) -> str:
-    return "".join(" " + span.text if span.spaced else span.text for span in spans).strip()
+    return "".join(" " + span.text if span.spaced else span.text for span in spans).strip(" ")
 
 
 def ends_sentence(text: str) -> bool:

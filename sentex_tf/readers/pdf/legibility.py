@@ -20,7 +20,7 @@ def check_legible(name: str, sheets: list[Sheet], pictured: set[int]) -> None:
     """Raise if the paper is a scan or its fonts are garbled. `pictured` pages hold an image."""
     scans = sum(sheet.number in pictured and is_bare(sheet) for sheet in sheets)
     # A scan can have a typed cover sheet, and a manuscript many pages of figures.
-    if scans > len(sheets) / 2 and len(sheets) - scans <= 1:
+    if scans > len(sheets) / 2 and len(sheets) - scans <= max(1, len(sheets) // 5):
         raise InputError(f"{name}: the pages are scanned pictures without text. {OCR_ADVICE}.")
     texts = [" ".join(line.text for line in sheet.lines) for sheet in sheets]
     if not any(texts):

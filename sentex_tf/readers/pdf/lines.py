@@ -1,18 +1,19 @@
 """A page's spans to lines, without line numbers and never across a gutter."""
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from sentex_tf.readers.pdf.layout import Line, Span, text_of
+from sentex_tf.readers.pdf.names import LABEL
 from sentex_tf.readers.pdf.spelling import ACCENTS
 
 # Distances are in ems.
 _SPACE = 0.17
+_TIGHT_SPACE = 0.11
 _GUTTER = 0.85
-_WIDEST_SPACE = 3.0
-_LABEL = re.compile(r"[^\w\s]|\(?(?:[A-Za-z]|[IVXivx]{1,4}|[A-Z]?[\d.]{1,8})[.)]?|\[\d+\]")
+_WIDE_SPACE = 3.0
+_WIDEST_SPACE = 8.0
 
 
 def build_lines(page: int, spans: list[Span]) -> list[Line]:
@@ -35,7 +36,8 @@ def _without_line_numbers(spans: list[Span]) -> list[Span]:
             words.append(span)
     dropped: set[int] = set()
     for column in columns.values():
-        if len(column) < 3:
+        fives = all(int(span.text) % 5 == 0 for span in column)
+        if len(column) < (2 if fives else 3):
             continue
         column.sort(key=lambda span: span.baseline)
         steps = [int(b.text) - int(a.text) for a, b in pairwise(column)]
@@ -47,7 +49,7 @@ def _without_line_numbers(spans: list[Span]) -> list[Span]:
         crossing = sum(w.x0 < right and w.x1 > left for w in beside)
         before = sum(w.x1 <= left for w in beside)
         in_margin = min(before, len(beside) - before - crossing) <= 0.02 * len(beside)
-        if crossing <= len(column) // 10 and (in_margin or len(column) >= 15 or usual == 5):
+        if crossing <= len(column) // 10 and (in_margin or len(column) >= 15 or fives):
             dropped.update(map(id, column))
     return [span for span in spans if id(span) not in dropped]
 
@@ -70,7 +72,8 @@ def _rows(spans: list[Span]) -> list[list[Span]]:
             initial = len(rows[-1]) == len(last.text) == 1 and last.size > 1.9 * span.size
             if (level or script) and not initial:
                 stated = span.spaced and gap > -0.1 * em and span.text[0] not in ACCENTS
-                span.spaced = gap > _SPACE * em or stated
+                alike = (span.font, span.size) == (last.font, last.size) and len(last.text) > 1
+                span.spaced = stated or gap > (_TIGHT_SPACE if alike else _SPACE) * em
                 rows[-1].append(span)
                 right = max(right, span.x1)
                 wordy = span.text[:2].isalpha() and not span.font.math
@@ -127,7 +130,7 @@ def _cut_at_gutters(rows: list[list[Span]]) -> list[list[Span]]:
     for row in rows:
         ends = list(accumulate((span.x1 for span in row), max))
         wide = [i for i in range(1, len(row)) if row[i].x0 - ends[i - 1] > _GUTTER * row[i].size]
-        gaps.append([i for i in wide if i > 3 or not _LABEL.fullmatch(text_of(row[:i]))])
+        gaps.append([i for i in wide if not _follows_label(row, i)])
         for index in (0, *gaps[-1]):
             starts[round(row[index].x0)].append(row[index].baseline)
 
@@ -136,9 +139,9 @@ def _cut_at_gutters(rows: list[list[Span]]) -> list[list[Span]]:
         return any(1 < abs(y - span.baseline) < 2.6 * span.size for y in heights)
 
     def bridges(left: Span, right: Span) -> int:
-        """Count the lines just above and below that have text where this one has its gap."""
+        """Count the lines just above and below that run on where this one resumes after its gap."""
         return sum(
-            any(span.x0 < right.x0 - 2 and span.x1 > left.x1 + 0.5 * right.size for span in row)
+            any(span.x0 < right.x0 - 2 and span.x1 > right.x0 - 0.7 * right.size for span in row)
             for row in rows
             if 0.7 < abs(row[0].baseline - right.baseline) / right.size < 1.5
             and row[0].x0 < left.x1
@@ -157,9 +160,15 @@ def _cut_at_gutters(rows: list[list[Span]]) -> list[list[Span]]:
     return parts
 
 
+def _follows_label(row: list[Span], index: int) -> bool:
+    near = row[index].x0 - row[index - 1].x1 < _WIDE_SPACE * row[index].size
+    return near and index <= 3 and LABEL.fullmatch(text_of(row[:index])) is not None
+
+
 def _lone_gap(row: list[Span], index: int, wide: list[int]) -> bool:
     """Justification widens all of a line's spaces; one very wide gap parts two texts."""
-    return len(wide) == 1 and row[index].x0 - row[index - 1].x1 > 1.8 * row[index].size
+    gap = (row[index].x0 - row[index - 1].x1) / row[index].size
+    return gap > (1.8 if len(wide) == 1 else _WIDE_SPACE)
 
 
 def _join_drop_capitals(lines: list[Line]) -> list[Line]:

@@ -75,6 +75,8 @@ def _printed_names(byline: list[Block]) -> list[str]:
     for line in lines:
         if (line.size, line.font) != style:
             continue
+        if previous and "," in lines[0].text and _NOT_A_NAME.search(line.text.split(",")[0]):
+            break  # The addresses under a list of names can be in the same type.
         wrapped = previous and line.baseline - previous.baseline > 3 and "," in previous.text
         # A line that ends in a single word has broken a name in two.
         text += " " if wrapped and " " not in text.rsplit(",", 1)[-1].strip() else ","

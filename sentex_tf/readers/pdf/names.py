@@ -8,8 +8,15 @@ def _any_of(names: str) -> str:
 
 
 NUMBERING = re.compile(
-    r"(?:Appendix [A-Z\d]\b[.:]?|(?P<arabic>(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2}){0,4})[.)]?"
+    r"(?:(?i:Appendix) [A-Z\d]\b[.:]?|(?P<arabic>(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2}){0,4})[.)]?"
     r"|(?P<roman>[IVX]{1,4})\.|(?P<letter>[A-Z])\.?)(?: ?\|)? (?=[A-Z\d“\"(]|[a-z]+[A-Z])"
+)
+# What stands a tab's width before a heading or a list item.
+LABEL = re.compile(r"[^\w\s]|\(?(?:[A-Za-z]|[IVXivx]{1,4}|[A-Z]?[\d.]{1,8})[.)]?(?: \|)?|\[\d+\]")
+EQUATION_NUMBER = re.compile(r"\([A-Z]?\.?\d{1,3}(?:\.\d{1,2})?[a-z]?\)$")
+STATEMENT = re.compile(
+    r"(?:Theorem|Lemma|Proof|Proposition|Corollary|Definition|Remark|Example|Assumption|Note)\b"
+    r"(?= \d| of |[.:]|$)"
 )
 LIST_MARK = re.compile(r"[•◦▪■●‣∙·\uf0b7\uf0a7] ?|(?:[–*-]|\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})[.)]) ")
 CAPTION = re.compile(
@@ -48,7 +55,9 @@ MAIN_SECTION = re.compile(
     re.I,
 )
 REFERENCES = re.compile(
-    r"(?:\w+ )?references(?: and notes| cited)?|bibliography|(?:literature|works) cited", re.I
+    r"(?:(?:supplementa\w+|additional|online|methods) )?references(?: and notes| cited| list)?"
+    r"|bibliography|(?:literature|works) cited|notes and references|reference list",
+    re.I,
 )
 # Statements about the paper, which say nothing of its subject.
 DECLARATION = re.compile(
@@ -75,7 +84,7 @@ IMPRINT = re.compile(
     r"|(?:Manuscript )?(?:Received|Accepted|Published)(?: online| on)?:? (?:\d|[A-Z][a-z]+\.? \d)"
     r"|[*∗†]? ?(?:Correspond(?:ence|ing [Aa]uthor)s?(?: to)?[:.]|E-?mail(?: address(?:es)?)?:)"
     r"|Address for correspondence|How to cite|DOI:|(?:https?://)\S+$|Preprint\. "
-    r"|\(See (?:figure|legend) on|\(Continued"
+    r"|Manuscript received|Contents lists available|\(See (?:figure|legend) on|\(Continued"
 )
 
 

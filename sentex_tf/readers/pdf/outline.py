@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sentex_tf.readers.pdf import names
 from sentex_tf.readers.pdf.layout import Block
-from sentex_tf.readers.pdf.prose import RunningText, words_of
+from sentex_tf.readers.pdf.prose import heading_text
 from sentex_tf.readers.pdf.spelling import Vocabulary
 
 
@@ -31,8 +31,7 @@ class Outline:
 
     def enter(self, block: Block, after_heading: bool) -> None:
         """Open a heading. `after_heading` says that no text came since the one before."""
-        words = [word for line in block.lines for word in words_of(line)]
-        text = RunningText(words, self._vocabulary).text
+        text = heading_text([block], self._vocabulary)
         depth = self._depth(text)
         name = names.unnumbered(text) if depth else text.strip(" .:■")
         font = block.font
@@ -54,7 +53,9 @@ class Outline:
         if not number:
             return None
         if number["arabic"]:
-            return 3 if self._roman and ")" in number[0] else number["arabic"].count(".") + 1
+            return (
+                3 if self._roman and number["arabic"].isdigit() else number["arabic"].count(".") + 1
+            )
         if number["roman"]:
             self._roman = True
             return 1
@@ -67,10 +68,14 @@ class Outline:
 
 def _contains(parent: _Heading, child: _Heading, one_style: bool) -> bool:
     """`one_style` says that sections and subsections look alike, so only their names tell."""
-    if names.is_back_matter(parent.name) and (child.depth or names.REFERENCES.match(parent.name)):
+    if names.is_back_matter(parent.name) and (
+        child.depth or names.REFERENCES.match(parent.name) or names.MAIN_SECTION.match(child.name)
+    ):
         return False
-    if child.depth:
-        return parent.depth is not None and parent.depth < child.depth
+    if child.depth and parent.depth is None:
+        return child.depth > 1 and parent.is_main
+    if child.depth and parent.depth:
+        return parent.depth < child.depth
     if parent.prominence[0] == child.prominence[0] and child.is_main and parent.is_main:
         return False
     if one_style and parent.prominence == child.prominence:

@@ -19,9 +19,10 @@ from sentex_tf.readers.pdf.glyphs import read_spans
 from sentex_tf.readers.pdf.layout import Block, BodyStyle, Sheet
 from sentex_tf.readers.pdf.lines import build_lines
 from sentex_tf.readers.pdf.margins import remove_margins
+from sentex_tf.readers.pdf.ocr_layer import even_out_sizes
 from sentex_tf.readers.pdf.opening import damaged, open_pdf
 from sentex_tf.readers.pdf.order import reading_order
-from sentex_tf.readers.pdf.prose import RunningText, words_of
+from sentex_tf.readers.pdf.prose import RunningText, heading_text
 from sentex_tf.readers.pdf.roles import assign_roles
 from sentex_tf.readers.pdf.spelling import Vocabulary
 
@@ -34,6 +35,7 @@ def parse(
     """Read `path`, which the result and messages call `name`. `progress` is called every page."""
     sheets, pictured, properties = _load(path, name, options, progress)
     first_page = sheets[0].lines  # DOI and year often stand in the margins.
+    even_out_sizes(sheets)
     remove_margins(sheets)
     legibility.check_legible(name, sheets, pictured)
 
@@ -52,17 +54,11 @@ def parse(
     progress()
 
     texts = [RunningText(passage.words, vocabulary) for passage in passages]
-    title = [
-        word
-        for block in parts.title
-        for line in block.lines
-        for word in words_of(line, footnotes.get(line.page, ()))
-    ]
     document = assemble(
         path.stem,
         [Paragraph(t.text, passage.section) for t, passage in zip(texts, passages, strict=True)],
         source=name,
-        title=RunningText(title, vocabulary).text or None,
+        title=heading_text(parts.title, vocabulary) or None,
         doi=metadata.find_doi(first_page, properties),
         year=metadata.find_year(first_page),
         authors=metadata.find_authors(parts.title, parts.byline, properties),
@@ -89,7 +85,7 @@ def _load(
             )
         try:
             for number, page in enumerate(pdf, 1):
-                shown = Frame(*page.get_bbox(), page.get_rotation())
+                shown = Frame.of(page)
                 drawing = read_drawing(page)
                 spans, upright = read_spans(page, shown, drawing.hidden)
                 rules = drawing.rules(upright)

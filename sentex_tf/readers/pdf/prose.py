@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from sentex_tf.readers.pdf.layout import Line, Span, text_of
+from sentex_tf.readers.pdf.layout import Block, Line, Span, text_of
 from sentex_tf.readers.pdf.spelling import SOFT_HYPHEN, Vocabulary, clean
 
-FORMULA = "[formula]"
 _NUMBERS = re.compile(r"[1-9]\d{0,2}(?:[,–−-][1-9]\d{0,2})*")
-_FOOTNOTE_SIGNS = re.compile(r"[*∗†‡§¶]+")
+_FOOTNOTE_SIGNS = re.compile(r"[*∗⋆†‡§¶,]+")
 # What takes an exponent: a variable, a unit, a power of ten, or a bracket with a formula in it.
 _BASE = re.compile(r"(?:(?<![\w-])(?:[^\W_]|10|\d*[kcmnµμ]?m|sin|cos|log)|[+=−].{0,8}\)|[|‖∥])$")
 
@@ -61,6 +60,8 @@ def words_of(line: Line, footnotes: Collection[str] = ()) -> list[Word]:
 def _raised_text(words: list[Word], spans: list[Span], footnotes: Collection[str]) -> str | None:
     mark = text_of(spans).replace(" ", "")
     base = words[-1].text
+    if base[-1] in "=+−×<>(":
+        return None
     if _BASE.search(base) and not spans[0].spaced:
         return "^" + mark if base[-1].isdigit() and mark[-1].isdigit() else None
     if mark in footnotes or (_FOOTNOTE_SIGNS.fullmatch(mark) and len(base) > 3):
@@ -106,3 +107,16 @@ class RunningText:
         for line, group in groupby(words, lambda word: word.line):
             on_line = list(group)
             yield line, min(word.x0 for word in on_line), max(word.x1 for word in on_line)
+
+
+def heading_text(blocks: list[Block], vocabulary: Vocabulary) -> str:
+    """Return the text of a title or a heading, without a footnote mark at its end."""
+    lines = [line for block in blocks for line in block.lines]
+    if lines:
+        last = lines.pop()
+        spans = list(last.spans)
+        while len(spans) > 1 and last.is_raised(spans[-1]):
+            spans.pop()
+        is_exponent = _BASE.search(text_of(spans)) is not None
+        lines.append(last if is_exponent else Line(last.page, spans))
+    return RunningText([word for line in lines for word in words_of(line)], vocabulary).text

@@ -8,7 +8,7 @@ from sentex_tf.readers.pdf.layout import Block, BodyStyle, Role, Sheet, ends_sen
 
 _WORD = re.compile(r"(?<![^\s(“\"‘/-])[^\W\d_]{2,}(?![^\s,.;:)”\"’?!/\[\d-])")
 _RELATION = re.compile(r"[=≤≥≈≡∝∈∑∏∫→←⇒<>¼]")
-_EQUATION_NUMBER = re.compile(r"\([A-Z]?\.?\d{1,3}(?:\.\d{1,2})?[a-z]?\)$")
+_DOT_LEADER = re.compile(r"(?:\. ?){10}")
 _REFERENCE_ENTRY = re.compile(
     r"(?:\[\d{1,3}\]|\d{1,3}\.) (?:(?:[A-Z]\.[ -]?){1,3}[A-Z]\w+,|[A-Z][\w-]+,? [A-Z]{1,2}[.,])"
     r".*\b(?:19|20)\d\d\b"
@@ -20,7 +20,7 @@ _TEXT = (Role.PROSE, Role.SMALL_PRINT)
 def assign_roles(blocks: list[Block], sheet: Sheet, body: BodyStyle) -> None:
     """Set the role of a page's blocks, which are in reading order."""
     ruled = _ruled_cells(blocks, sheet, body)
-    free = [block for block in blocks if block.role is Role.OTHER and block not in ruled]
+    free = [b for b in blocks if b.role is Role.OTHER and b not in ruled and not _is_listing(b)]
     crowded = {block for block in free if _is_crowded(block, blocks, body)}
     for block in free:
         block.role = _text_role(block, block in crowded, body)
@@ -37,6 +37,14 @@ def assign_roles(blocks: list[Block], sheet: Sheet, body: BodyStyle) -> None:
 def wordiness(text: str) -> float:
     """Return the share of the characters that stand in ordinary words."""
     return sum(map(len, _WORD.findall(text))) / max(1, len(text) - text.count(" "))
+
+
+def _is_listing(block: Block) -> bool:
+    """Whether it is a publisher's notice, a reference or an entry in a table of contents."""
+    text = block.text
+    return bool(
+        names.IMPRINT.match(text) or _REFERENCE_ENTRY.match(text) or _DOT_LEADER.search(text)
+    )
 
 
 def _ruled_cells(blocks: list[Block], sheet: Sheet, body: BodyStyle) -> set[Block]:
@@ -71,6 +79,7 @@ def _is_crowded(block: Block, blocks: list[Block], body: BodyStyle) -> bool:
         and other.y1 > block.y0 + 3
         and overlap(other, block) < 0
         and abs(other.size - block.size) < 0.6
+        and not (other.x1 < block.x0 and names.LABEL.fullmatch(other.text))
         and max(other.x1, block.x1) - min(other.x0, block.x0) < 1.03 * body.width
         for other in blocks
     )
@@ -78,10 +87,8 @@ def _is_crowded(block: Block, blocks: list[Block], body: BodyStyle) -> bool:
 
 def _text_role(block: Block, crowded: bool, body: BodyStyle) -> Role:
     text = block.text
-    if names.IMPRINT.match(text) or _REFERENCE_ENTRY.match(text):
-        return Role.OTHER
     words = wordiness(text)
-    numbered = _EQUATION_NUMBER.search(text) is not None
+    numbered = names.EQUATION_NUMBER.search(text) is not None
     if len(block.lines) <= 3 and _RELATION.search(text):
         wide = block.width > 0.9 * body.width and not numbered
         if words < (0.15 if wide else 0.4) or crowded or block.word_count < 6:
@@ -101,9 +108,7 @@ def _is_tabular(block: Block) -> bool:
 
 def _is_short_prose(block: Block, blocks: list[Block], body: BodyStyle) -> bool:
     """Whether a narrow block is a short sentence, a list item or the end of a paragraph."""
-    if not body.has_size(block.size) or names.IMPRINT.match(block.text):
-        return False
-    if _REFERENCE_ENTRY.match(block.text) or not _WORD.search(block.text):
+    if not body.has_size(block.size) or not _WORD.search(block.text):
         return False
     if all(body.font not in line.fonts for line in block.lines) and not ends_sentence(block.text):
         return False
@@ -120,7 +125,7 @@ def _is_heading(block: Block, following: Block | None, body: BodyStyle) -> bool:
     name = names.unnumbered(block.text)
     if len(block.lines) > 3 or block.word_count > 22 or sum(map(str.isalpha, name)) < 3:
         return False
-    if (name[0].islower() and name.split()[0].islower()) or names.IMPRINT.match(block.text):
+    if name[0].islower() and name.split()[0].islower():
         return False
     if block.role is Role.FORMULA or block.text.endswith((",", ";")) or _ADDRESS.search(name):
         return False
@@ -132,6 +137,8 @@ def _is_heading(block: Block, following: Block | None, body: BodyStyle) -> bool:
     bold = all(font.bold for font in fonts) and not body.font.bold
     styled = larger or bold or body.font not in fonts or name.isupper()
     if names.is_back_matter(block.text):
+        if block.page <= 2 and block.size < 0.9 * body.size:
+            return names.REFERENCES.fullmatch(name) is not None  # Else a note beside the text.
         return styled or not block.text.endswith(".")
     if block.size < 0.78 * body.size:
         return False
@@ -140,6 +147,9 @@ def _is_heading(block: Block, following: Block | None, body: BodyStyle) -> bool:
     if block.text.endswith(".") and block.word_count > 8 and not number:
         return False
     outline = bool(number and number["arabic"] and "." in number["arabic"])
+    outline |= bool(number and number["roman"] and name.isupper())
+    if number and number["arabic"] and block.font.invisible and block.width < 0.9 * body.width:
+        return len(block.lines) == 1  # OCR does not tell bold from plain.
     known = names.MAIN_SECTION.fullmatch(name) is not None
     if block.size > 0.9 * body.size and (
         ((known or outline) and styled) or (number and (larger or bold) and wordiness(name) > 0.6)

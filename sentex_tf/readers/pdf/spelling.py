@@ -29,6 +29,7 @@ _COMPOUND_TAIL = re.compile(
 )
 _AFFIX = re.compile(
     r"in|on|be|an|as|at|or|to|for|con|pro|per|pre|dis|sub|out|over|under|inter|with|there|where"
+    r"|some|any|every|more|further|never|through"
     r"|how|not|can|able|less|ness|ment|ing|ally|ity|tion|sion|ance|age|ship|work|line|set|sets"
 )
 
@@ -57,7 +58,7 @@ class Vocabulary:
 
     def __init__(self, lines: Iterable[str]) -> None:
         self._counts: Counter[str] = Counter()
-        self._capitals: set[str] = set()
+        self._cased: Counter[str] = Counter()
         broken = []
         for above, line in pairwise(["", *map(clean, lines)]):
             words = _WORD.findall(line)
@@ -66,7 +67,7 @@ class Vocabulary:
             if line.endswith("-"):
                 words = words[:-1]
             if not line.isupper():
-                self._capitals.update(filter(str.isupper, words))
+                self._cased.update(words)
             for word in map(str.lower, words):
                 self._counts[word] += 1
                 if "-" in word:
@@ -76,7 +77,7 @@ class Vocabulary:
         self._hyphenates = len(broken) < 8 or any(word in self._counts for word in broken)
 
     def is_acronym(self, word: str) -> bool:
-        return len(word) > 1 and word in self._capitals
+        return self._cased[word] > self._cased[word.lower()]
 
     def join_lines(self, left: str, right: str) -> tuple[str, str]:
         """Return the last word of a line as it should stand, and what parts it from the next."""
@@ -92,6 +93,8 @@ class Vocabulary:
         head, tail = heads[-1].rsplit("-", 1)[-1], tails[0].split("-", 1)[0]
         if right in ("and", "or", "to") and not self._counts[(head + tail).lower()]:
             return left, " "
+        if "-" in heads[-1] and head in ("to", "of", "the", "and", "by", "a"):
+            return left, ""
         return (left, "") if self._keeps_hyphen(head, tail) else (left[:-1], "")
 
     def _keeps_hyphen(self, head: str, tail: str) -> bool:
