@@ -9,11 +9,12 @@ _MONTH = (
     "January|February|March|April|May|June|July|August|September|October|November|December"
     "|Jan|Feb|Apr|Aug|Sept?|Oct|Nov|Dec|Spring|Summer|Autumn|Fall|Winter|Since|From|In|Version"
 )
-_WORD = r"(?:[dD]['’]|O['’])?[A-ZÀ-ÞĆČĐİŁŚŞŠŻŽ][^\W\d_]{1,30}+(?:[-'’][^\W\d_]{1,30}+)?"
+_CAPITALS = "".join(filter(str.isupper, map(chr, range(0x250))))
+_WORD = rf"(?:[dDO]['’])?[{_CAPITALS}][^\W\d_]{{1,30}}+(?:[-'’][^\W\d_]{{1,30}}+)?"
 _NAME = rf"(?:(?i:van|von|de|der|den|del|le|la|di|da|dos|el) ){{0,2}}(?!(?:{_MONTH})\b,? \d){_WORD}"
 _ET_AL = r" et\.? al\.?"
 _AUTHORS = rf"{_NAME}(?:{_ET_AL}|(?:, {_NAME}){{0,5}},? (?:and|&) {_NAME})"
-_YEARS = r"(?:1[89]|20)\d\d[a-z]?\b(?:[,;] ?(?:(?:19|20)\d\d[a-z]?|[a-z])\b){0,5}"
+_YEARS = r"(?:1[89]|20)\d\d[a-z]?\b(?:[,;] ?(?:(?:19|20)\d\d[a-z]?|[a-h])\b){0,5}"
 _PLACE = r"(?:[,:] ?(?:pp?\.|(?:Ch|Sec|Th|Lem|Prop|Fig|Eq|Tab)[a-z]{0,8}\.?)? ?\d[\d.–-]{0,9})"
 # Without a comma, "(Ito 2020)" is a citation, but "(SemEval 2010)" and "(ACL 2020)" are names.
 _AUTHOR = rf"(?:{_NAME}(?: (?:of |for )?{_WORD}){{0,4}},|(?![A-Z][a-z]{{0,30}}[A-Z]){_NAME})"
@@ -21,11 +22,14 @@ _WORK = rf"(?:(?:{_WORD} )?{_AUTHORS},?|{_AUTHOR}) {_YEARS}{_PLACE}?"
 _NUMBERS = r"[1-9]\d{0,2}(?: ?[-–,;] ?[1-9]\d{0,2}){0,60}+"
 _RAISED = r"[¹²³⁴-⁹][⁰¹²³⁴-⁹]{0,2}(?:[,˒⁻–-][⁰¹²³⁴-⁹]{1,3}){0,60}+"
 _KEY = r"(?:[A-Z][A-Za-z]{2,3}\+?|[A-Z]{2})\d\d[a-z]?"
-_BRACKETED = rf"\[ ?(?:{_NUMBERS}(?:, (?=[A-Za-z])[\w. –-]{{1,20}}\d)?|reference) ?\]"
+# "[@key]" is Pandoc's form, which the LaTeX reader writes too. GROBID writes "[1,[3][4]".
+_BRACKETED = (
+    rf"\[ ?(?:{_NUMBERS}(?:,\[{_NUMBERS}|, (?=[A-Za-z])[\w. –-]{{1,20}}\d)?|reference"
+    r"|(?:see )?-?@[^\[\]]{1,2000}+) ?\]"
+)
 _MARK = "|".join(
     [
         _BRACKETED,
-        r"\[(?:see )?-?@[^\[\]]{1,2000}+\]",  # Pandoc's form, which the LaTeX reader writes too.
         r"\\cite[a-z]{0,5}\{[^{}]{1,300}+\}",
         rf"\[{_KEY}(?:, ?{_KEY}){{0,30}}\]",
         rf"[(\[] ?(?:(?:e\.g\.|see also|see|cf\.),? )?(?>{_WORK})"
@@ -36,7 +40,7 @@ _MARK = "|".join(
         rf"\b{_NAME}{_ET_AL}(?:,? {_YEARS}|(?<=\.){_NUMBERS}\b)",
         rf"\b{_NAME} \({_YEARS}{_PLACE}?\)",
         # Among other words in brackets: "(reviewed in Ito and Roy, 2020; Figure 2)".
-        rf"\b(?:{_AUTHORS}|(?<=; ){_NAME}), {_YEARS}(?=[;)])",
+        rf"\b(?:{_AUTHORS}|(?:(?<=[;(])|(?<=; )|(?<=e\.g\., )){_NAME}), {_YEARS}(?=[;)])",
     ]
 )
 _CITATION = re.compile(

@@ -25,9 +25,9 @@ _STOP = re.compile(
     (?<![.?!…])(?P<stop>[.?!…]++)["'”’)\]]{{0,4}}+
     (?:
         (?:   # A citation after the stop belongs to the sentence that it follows.
-            (?P<cited>\ ?{_BRACKETED}(?:[-–,\ ]{{0,2}}{_BRACKETED}){{0,60}}+(?=\s++[^a-z])
-              | {_BRACKETED} | (?<!\d\.){_NUMBERS} | \({_NUMBERS}\) | [⁰¹²³⁴-⁹⁻˒,*†‡]{{1,30}}+(?<!,))
-        )?(?=\s)
+            \ ?{_BRACKETED}(?:[-–,\ ]{{0,2}}{_BRACKETED}){{0,60}}+(?=\s++[^a-z]|\s*+$)
+          | {_BRACKETED} | (?<!\d\.){_NUMBERS} | \({_NUMBERS}\) | [⁰¹²³⁴-⁹⁻˒,*†‡]{{1,30}}+(?<!,)
+        )?(?=\s|$)
       | (?<=[a-z)]{{3}}\.)(?P<fused>)(?=[A-Z][a-z]{{1,14}},?\ )
     )
     | (?P<certain>[。？！]|\n[^\S\n]*+\n)
@@ -35,6 +35,8 @@ _STOP = re.compile(
     re.VERBOSE,
 )
 _NEXT = re.compile(r"\s*+(?P<open>[\"'“‘(\[]{0,3})(?P<word>\S{0,40})")
+# Such as a footnote's number, which is no sentence of its own.
+_LEFTOVER = re.compile(r"[\W\d]{1,12}$")
 _ASIDE = re.compile(r"\([^()]{1,200}+\)|\[[^\[\]]{1,200}+\]")
 _DOTTED = re.compile(r"(?:[A-Za-z]{1,2}\.){1,5}[A-Za-z]")
 _ITEM_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2}){0,3}|[ivx]{1,4}|[IVX]{1,4}|[A-Za-z]")
@@ -74,7 +76,7 @@ def _boundaries(text: str) -> Iterator[int]:
 def _ends_sentence(match: re.Match[str], start: int, uncased: bool) -> bool:
     before = match.string[max(start, match.start() - _WINDOW) : match.start()].split()
     ahead = _NEXT.match(match.string, match.end())
-    if not before or not ahead or not ahead["word"]:
+    if not before or not ahead or not ahead["word"] or _LEFTOVER.match(match.string, match.end()):
         return False
     word, following = before[-1].lstrip("([\"'“‘"), ahead["word"]
     opener = following.rstrip(",:") in OPENERS
@@ -87,8 +89,7 @@ def _ends_sentence(match: re.Match[str], start: int, uncased: bool) -> bool:
     if len(before) == 1 and _ITEM_NUMBER.fullmatch(word):
         return False
     if (verdict := _after_abbreviation(before, word, ahead, opener)) is not None:
-        # "Lind et al.[4] We" is not the usual "Lind et al.[4] Showed": only an opener will do.
-        return verdict and (opener or not match["cited"])
+        return verdict
     if ahead["open"] == "(" and _ITEM.match(following):
         return True
     if following[0].islower():

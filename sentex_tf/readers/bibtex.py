@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import bibtexparser
 from bibtexparser.middlewares.names import split_multiple_persons_names
-from bibtexparser.model import DuplicateFieldKeyBlock, Entry
+from bibtexparser.model import Entry
 
 from sentex_tf.readers.base import ReadResult
+from sentex_tf.readers.cleaning import tidy
 from sentex_tf.readers.latex.prose import latex_field
 from sentex_tf.readers.record import make_record
 from sentex_tf.readers.source import Source
@@ -22,11 +23,11 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 def read_bibtex(source: Source) -> Iterator[ReadResult]:
     for line, text in _entries(source):
-        library = bibtexparser.parse_string(text)
+        library = bibtexparser.parse_string(text, parse_stack=[])
         for entry in library.entries:
             yield _record(source, entry, line)
         for block in library.failed_blocks:
-            if isinstance(block, DuplicateFieldKeyBlock):
+            if isinstance(block.ignore_error_block, Entry):  # It only repeats a field.
                 yield _record(source, block.ignore_error_block, line)
             else:
                 yield source.failure(
@@ -54,8 +55,17 @@ def _entries(source: Source) -> Iterator[tuple[int, str]]:
         yield first, "".join(pieces)
 
 
+def _unenclose(value: str) -> str:
+    return value[1:-1] if value[:1] + value[-1:] in ("{}", '""') else value
+
+
 def _record(source: Source, entry: Entry, line: int) -> ReadResult:
-    fields = {field.key.lower(): str(field.value) for field in reversed(entry.fields)}
+    # The parser takes stray text into the next field's name.
+    if stray := next((f.key for f in entry.fields if "\n" in f.key.strip()), None):
+        return source.failure(
+            f'stray text "{tidy(stray)[:40]}" stands between fields. Remove it.', line
+        )
+    fields = {field.key.lower(): _unenclose(field.value) for field in reversed(entry.fields)}
     names = split_multiple_persons_names(" ".join(fields.get("author", "").split()))
     return make_record(
         source,

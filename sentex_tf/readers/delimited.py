@@ -17,7 +17,6 @@ from sentex_tf.readers.table import (
 )
 
 _SEPARATORS = ",\t;|"
-_SUFFIXES = (".csv", ".tsv", ".tab")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,18 +35,16 @@ def find_layout(source: Source) -> Layout | None:
     ]
     best = max(layouts, key=lambda x: (header_score(x.header[1], column), len(x.header[1])))
     line, names = best.header
-    if source.name.lower().removesuffix(".gz").endswith(_SUFFIXES):
+    if source.is_named(".csv", ".tsv", ".tab"):
         return best
     # Prose has lines such as "Abstract", and Markdown has tables of its own.
     if len(names) < 2 or lines[line - 1].startswith("|") or sum(map(bool, lines[: line - 1])) > 5:
         return None
+    below = next(filter(None, lines[line:]), best.separator)
     known = header_score(names, column) % 10
     terse = all(len(name.split()) < 4 for name in names) and ", " not in lines[line - 1]
-    return (
-        best
-        if (known >= 2 and terse) or known >= 3 or (terse and has_text_column(names, column))
-        else None
-    )
+    is_header = known >= 3 or (terse and (known >= 2 or has_text_column(names, column)))
+    return best if is_header and best.separator in below else None
 
 
 def _sample(lines: list[str], separator: str) -> Iterator[Row]:

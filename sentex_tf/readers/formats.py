@@ -30,12 +30,15 @@ _LATEX = re.compile(
     r"^[ \t]*\\(?:document(?:class|style)\b|begin\{(?:document|abstract)\}|(?:sub)?section\*?\{)",
     re.MULTILINE,
 )
+_CITATION_LIST = re.compile(r"\A\s*Scopus\s+EXPORT DATE|^PMID: \d+.*\n\s*\n2[.:] ", re.MULTILINE)
 _MARKDOWN = re.compile(r"^#{1,6} +\S|\A---\n\w+:|^\*\*Abstract", re.MULTILINE)
 
 
 def read_source(source: Source) -> Iterator[ReadResult]:
     magic = source.magic
-    if b"%PDF-" in magic[:1024] and (magic.lstrip().startswith(b"%PDF-") or _named(source, ".pdf")):
+    if b"%PDF-" in magic[:1024] and (
+        magic.lstrip().startswith(b"%PDF-") or source.is_named(".pdf")
+    ):
         return iter([_read_pdf(source)])
     if magic.startswith(b"PK\x03\x04") or magic[257:262] == b"ustar":
         from sentex_tf.readers.archive import read_tar, read_zip
@@ -55,10 +58,6 @@ def read_source(source: Source) -> Iterator[ReadResult]:
             "for UTF-16 without a byte-order mark, add --encoding utf-16le."
         )
     return _read_xml(source) or _read_records(source) or _read_prose(source)
-
-
-def _named(source: Source, *suffixes: str) -> bool:
-    return source.name.lower().removesuffix(".gz").endswith(suffixes)
 
 
 def _read_pdf(source: Source) -> Document:
@@ -95,7 +94,7 @@ def _read_xml(source: Source) -> Iterator[ReadResult] | None:
         return read_tei(source)
     if root.lower() in ("html", "head", "body"):
         raise source.error("it is a web page. Download the paper itself, as PDF or XML.")
-    if source.head.lstrip().startswith(("<?xml", "<!DOCTYPE")) or _named(source, ".xml", ".nxml"):
+    if source.head.lstrip().startswith(("<?xml", "<!DOCTYPE")) or source.is_named(".xml", ".nxml"):
         raise source.error(
             f"{f'XML with the root <{root}>' if root else 'this XML is damaged, or'} is not JATS, "
             "TEI or PubMed. Pass the PDF, or export as RIS or CSV."
@@ -110,13 +109,13 @@ def _read_records(source: Source) -> Iterator[ReadResult] | None:
 
     head = source.head
     first, *rest = head.lstrip().split("\n", 3)[:3]
-    if _JSON.match(head) or _named(source, ".json", ".jsonl", ".ndjson"):
+    if _JSON.match(head) or source.is_named(".json", ".jsonl", ".ndjson"):
         a_line_each = not first.startswith("[") and (
             not rest or first.rstrip().endswith("}") or any(map(_JSON_LINE.match, rest))
         )
         return read_json_lines(source) if a_line_each else read_json(source)
     # A paper may quote a BibTeX entry or a record, and is still a paper.
-    if _named(source, ".md", ".tex") and (_MARKDOWN.search(head) or _LATEX.search(head)):
+    if source.is_named(".md", ".tex") and (_MARKDOWN.search(head) or _LATEX.search(head)):
         return None
     if dialect := find_dialect(head):
         return read_tagged(source, dialect)
@@ -127,7 +126,12 @@ def _read_records(source: Source) -> Iterator[ReadResult] | None:
     layout = find_layout(source)
     if layout:
         return read_delimited(source, layout)
-    if _named(source, ".ris", ".bib", ".nbib", ".ciw", ".enw", ".xlsx", ".docx", ".pdf"):
+    if _CITATION_LIST.search(head):
+        raise source.error(
+            "this export is laid out for people and has no fields. Export as RIS, CSV or "
+            'in the format "PubMed".'
+        )
+    if source.is_named(".ris", ".bib", ".nbib", ".ciw", ".enw", ".xlsx", ".docx", ".pdf"):
         raise source.error("its content is not what its name says. Download or export it again.")
     return None
 
@@ -137,8 +141,8 @@ def _little_prose(text: str) -> bool:
 
 
 def _read_prose(source: Source) -> Iterator[ReadResult]:
-    named_markdown = _named(source, ".md", ".markdown")
-    if _named(source, ".tex", ".ltx") or (_LATEX.search(source.head) and not named_markdown):
+    named_markdown = source.is_named(".md", ".markdown")
+    if source.is_named(".tex", ".ltx") or (_LATEX.search(source.head) and not named_markdown):
         from sentex_tf.readers.latex.paper import read_latex
 
         return read_latex(source)

@@ -75,7 +75,7 @@ def _paragraphs(article: Element) -> Iterator[Paragraph]:
     abstracts = find_all(article, "front/article-meta/abstract")
     if abstracts:
         main = min(abstracts, key=lambda a: a.get("abstract-type") not in (None, "structured"))
-        for text, section in _walk(main, ()):
+        for text, section in list(_walk(main, ())) or [(text_of(main, _special), ())]:
             yield from abstract_paragraphs(text, section[-1] if section else None)
     for part in find_all(article, "body") + find_all(article, "back/app-group"):
         for text, section in _walk(part, ()):

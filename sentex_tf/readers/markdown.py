@@ -34,7 +34,7 @@ _ANCHOR = re.compile(r" ?\{[#.-][^{}]{0,80}\}$")
 
 
 def read_markdown(source: Source) -> Iterator[Document]:
-    text = source.text()
+    text = source.text().replace("\0", "")
     front: dict[str, Any] = {}
     if match := _FRONT_MATTER.match(text):
         try:

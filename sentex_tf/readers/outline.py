@@ -59,6 +59,11 @@ def is_prose_section(name: str) -> bool:
     return not _NOT_PROSE.fullmatch(name)
 
 
+def is_aside(text: str) -> bool:
+    """Whether this paragraph is a caption or a list of keywords."""
+    return bool(_CAPTION.match(text) or _KEYWORDS.match(text))
+
+
 def body_paragraphs(blocks: Iterable[Block]) -> list[Paragraph]:
     """Give each paragraph its section path, and leave out what is not prose."""
     blocks = list(blocks)
@@ -70,9 +75,7 @@ def body_paragraphs(blocks: Iterable[Block]) -> list[Paragraph]:
         if not isinstance(block, Heading):
             names = tuple(name for _, name in path)
             text = _text(block)
-            if all(map(is_prose_section, names)) and not (
-                _CAPTION.match(text) or _KEYWORDS.match(text)
-            ):
+            if all(map(is_prose_section, names)) and not is_aside(text):
                 paragraphs.append(Paragraph(block, names))
             continue
         name = section_name(heading_name(block.text))

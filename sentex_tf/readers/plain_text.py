@@ -9,6 +9,7 @@ from sentex_tf.readers.cleaning import tidy
 from sentex_tf.readers.outline import (
     Block,
     Heading,
+    is_aside,
     is_standard_heading,
     outline,
     split_title,
@@ -35,13 +36,14 @@ def text_blocks(text: str, sentence_per_line: bool = False) -> list[Block]:
     groups = [list(group) for filled, group in groupby(lines, bool) if filled]
     if sentence_per_line:
         return [block for group in groups for block in _sentence_lines(group)]
-    vocabulary = set(_WORD.findall(text.lower())) if "-\n" in text else set()
+    vocabulary = set(_WORD.findall(text.lower())) if re.search("-\r?\n", text) else set()
     parts = [part for group in groups for part in _divide(group)]
     blocks: list[Block] = []
     for index, part in enumerate(parts):
         joined = _unwrap(part, vocabulary)
-        # Only prose or a further heading can follow a heading; a first one may be a long title.
-        heading = index + 1 < len(parts) and looks_like_heading(joined, 30 if index == 0 else 12)
+        # Something new must begin after a heading. The first one may be a long title.
+        followed = index + 1 < len(parts) and not re.match("[a-z]+ [a-z]", parts[index + 1][0])
+        heading = followed and looks_like_heading(joined, 30 if index == 0 else 12)
         if heading or is_standard_heading(joined):
             blocks.append(Heading(joined))
         else:
@@ -55,6 +57,7 @@ def looks_like_heading(line: str, most_words: int = 12) -> bool:
         len(line.split()) <= most_words
         and (line[0].isupper() or bool(_NUMBERED.match(line)))
         and not _ENDS_SENTENCE.search(line)
+        and not is_aside(line)
         and not line.endswith((",", ";", ":"))
         and not re.search(r"=|@|[a-z]{3}\. ", line)
     )

@@ -13,6 +13,8 @@ from sentex_tf.readers.marks import FORMULA
 from sentex_tf.readers.source import Source
 
 _DOI = re.compile(r"10\.\d{4,9}/[^\s\"]+")
+# Abstracts that come from arXiv or IEEE keep their authors' LaTeX.
+_LATEX = re.compile(r"\\[%&]|\\(?:text[a-z]{2}|emph|url)\{|\$[^$]{0,60}\\[a-z][^$]{0,60}\$")
 _YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?=\D|$|\d{4}$)")
 
 
@@ -31,6 +33,10 @@ def make_record(
     `doi` and `year` are any text that holds one, such as a link or a date.
     """
     if isinstance(content, str):
+        if _LATEX.search(content):
+            from sentex_tf.readers.latex.prose import latex_field
+
+            content = latex_field(content)
         content = abstract_paragraphs(strip_markup(content))
     title = strip_markup(title or "") or None
     found_doi = _DOI.search(unquote(tidy(doi or "")))
@@ -42,7 +48,7 @@ def make_record(
         title=title,
         doi=found_doi[0].rstrip(".,;") if found_doi else None,
         year=int(found_year[0]) if found_year else None,
-        authors=tuple(name for author in authors if (name := tidy(author))),
+        authors=tuple(name for author in authors if (name := strip_markup(author))),
     )
     return document if document.sentences else NoText(source.name, title)
 
@@ -84,6 +90,7 @@ def join_broken(paragraphs: Iterable[Paragraph]) -> list[Paragraph]:
     return [
         Paragraph(" ".join(str(p.text) for p in group), group[0].section) if group[1:] else group[0]
         for group in groups
+        if group[1:] or group[0].text not in (FORMULA, f"{FORMULA}.", f"{FORMULA},")
     ]
 
 

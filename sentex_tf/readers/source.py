@@ -1,6 +1,7 @@
 """An open input: its name, its first bytes, and its content within the size limits."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -12,6 +13,12 @@ from sentex_tf.readers.base import Failure, ReadOptions
 
 MEGABYTE = 1_000_000
 _HEAD_BYTES = 65_536
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
+
+
+def _plain(text: str) -> str:
+    """Remove what would hide a tag or a heading. Joined exports have a byte-order mark per seam."""
+    return _COLOUR_CODE.sub("", text.removeprefix("\ufeff").replace("\xa0", " "))
 
 
 class Source:
@@ -41,9 +48,13 @@ class Source:
             raise UsageError(
                 f"--encoding {options.encoding} is unknown. Try utf-8 or windows-1252."
             ) from None
-        self.head: str = head.replace("\r\n", "\n").replace("\r", "\n")
+        self.head: str = _plain(head.replace("\r\n", "\n").replace("\r", "\n"))
         self.encoding: str = encoding.codec_info.name
         self.record_limit = int(options.max_record_mb * MEGABYTE)
+
+    def is_named(self, *suffixes: str) -> bool:
+        """The name settles only what the content leaves open."""
+        return self.name.lower().removesuffix(".gz").endswith(suffixes)
 
     def error(self, message: str, line: int | None = None) -> InputError:
         """A fault that ends the reading of this file."""
@@ -75,26 +86,21 @@ class Source:
     def text(self) -> str:
         """The whole of a paper."""
         self.check_paper_size()
-        return "".join(self._decode(-1))
+        return "".join(map(_plain, self._decode(-1)))
 
     def lines(self) -> Iterator[str]:
         """The lines of a record file, each with its line break."""
         for number, line in enumerate(self._decode(self.record_limit + 1), 1):
             if len(line) > self.record_limit:
                 raise self.record_too_large(number)
-            yield line
-
-    def chunks(self) -> Iterator[str]:
-        """The text in short pieces, for formats whose lines may be of any length."""
-        return self._decode(_HEAD_BYTES)
+            yield _plain(line)
 
     def _decode(self, longest: int) -> Iterator[str]:
         self.stream.seek(0)
         reader = io.TextIOWrapper(self.stream, self.encoding)
         try:
             while line := reader.readline(longest):
-                # Exports that were joined into one file have a byte-order mark at each seam.
-                yield line.removeprefix("\ufeff")
+                yield line
         except UnicodeDecodeError as error:
             raise self.error(
                 f"the text is not in the {self.encoding.upper()} encoding. Save it as UTF-8, "

@@ -40,7 +40,7 @@ def _rows(source: Source, sheet: Any, width: int | None = None) -> Iterator[Row]
             cells = ["" if value is None else unescape(str(value)) for value in values[:width]]
             if sum(map(len, cells)) > source.record_limit:
                 raise source.record_too_large(number)
-            yield number, cells
+            yield number, cells + [""] * ((width or 0) - len(cells))
     except InputError:
         raise
     except Exception as error:

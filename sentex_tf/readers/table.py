@@ -72,6 +72,9 @@ def read_rows(source: Source, header: Row, rows: Iterable[Row | Failure]) -> Ite
                 line,
             )
             continue
+        if len(cells) == 1 and len(names) > 2:
+            yield source.failure("the line is not a row of the table. Remove it.", line)
+            continue
         values = {
             field: next((cells[at] for at in places if at < len(cells) and cells[at].strip()), "")
             for field, places in columns.items()

@@ -31,7 +31,7 @@ class Dialect:
 
 _RIS = Dialect(
     re.compile(r"^ *TY {1,3}- ?\w.*\n(?:.*\n){0,3}? *[A-Z][A-Z0-9] {1,3}-", re.MULTILINE),
-    re.compile(r" {0,3}([A-Z][A-Z0-9])(?: {2,3}-| -(?= |$))(.*)"),
+    re.compile(r" {0,3}([A-Z][A-Z0-9])(?: {2,3}[-–—]| -(?= |$))(.*)"),
     "TY",
     "ER",
     {
@@ -52,7 +52,7 @@ _WEB_OF_SCIENCE = Dialect(
 )
 _MEDLINE = Dialect(
     re.compile(r"^PMID- ?\d", re.MULTILINE),
-    re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(.*)"),
+    re.compile(r"(?=.{4}[-–—])([A-Z]{2,4}) *[-–—](.*)"),
     "PMID",
     None,
     {

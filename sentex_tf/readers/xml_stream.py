@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -9,7 +10,7 @@ from sentex_tf.readers.cleaning import tidy
 from sentex_tf.readers.marks import settle_citations, superscript
 from sentex_tf.readers.source import Source
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 # Gives the text of an element that a format treats specially, else None.
 Special = Callable[[Element], str | None]
 

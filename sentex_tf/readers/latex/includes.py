@@ -4,8 +4,10 @@ import io
 import posixpath
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+from sentex_tf.errors import InputError
 from sentex_tf.readers.source import MEGABYTE, Source
 
 # Gives the content of a path relative to the project's folder, or None where there is none.
@@ -100,8 +102,8 @@ class Flattener:
 
     def _include(self, match: re.Match[str], chain: tuple[str, ...], folder: str) -> str:
         if package := match["package"]:
-            if ".." not in package and (style := self._load(f"{package}.sty")):
-                self.packages.append(strip_comments(style))
+            with suppress(InputError):  # A style file holds no prose, so it can be done without.
+                self.packages.append(strip_comments(self._load(f"{package}.sty") or ""))
             return ""
         name = (match["name"] or match["bare"] or match["imported"]).strip().strip('"')
         if match["imported"]:
@@ -122,11 +124,16 @@ def strip_comments(text: str) -> str:
 
     def replace(match: re.Match[str]) -> str:
         if not match[2]:
-            return "\\texttt{" + _escape(match[0][6:-1]) + "}" if match[1] else match[0]
+            return "\\texttt{" + _escape(match[0][6:-1]) + "}" if match[1] else _keep(match[0])
         # A comment takes its line break with it, but a blank line after it still ends a paragraph.
         return "\n" if text[match.end() : match.end() + 1] == "\n" else ""
 
     return _strip_false(_HIDDEN.sub("", _COMMENT.sub(replace, text.replace("\0", " "))))
+
+
+def _keep(command: str) -> str:
+    """Within an address, "%" starts no comment."""
+    return re.sub(r"(?<!\\)%", r"\\%", command)
 
 
 def _escape(verbatim: str) -> str:

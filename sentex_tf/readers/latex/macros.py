@@ -15,7 +15,10 @@ _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\?.)", re.DOTALL)
 _OPTION = re.compile(r"\s*\[([^\]]{0,500})\]")
 # Papers restyle these, and the reader needs them as they are.
-_KEPT = re.compile(r"(?:sub)*(?:section|paragraph)|chapter|cite\w*|\w*ref|title|author|abstract")
+_KEPT = re.compile(
+    r"(?:sub)*(?:section|paragraph)|chapter|(?:new|short)?cite[pt]?|(?:eq|auto|[cCh])?ref|title"
+    r"|author|(?i:and)|abstract|maketitle|footnote|item|label|caption|begin|end"
+)
 _DEEPEST = 20
 _LONGEST_GROUP = 50_000
 

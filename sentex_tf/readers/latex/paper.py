@@ -4,6 +4,7 @@ import logging
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from sentex_tf.document import Document
@@ -75,7 +76,9 @@ def _read(source: Source, text: str, load: Loader) -> Document:
         raise source.error("it has no \\end{document}, so it may be cut short. Download it again.")
     try:
         text, macros = take_definitions(_END.split(text)[0])
-        macros = take_definitions("\n".join(flattener.packages))[1] | macros
+        for package in reversed(flattener.packages):
+            with suppress(MacroLoopError):
+                macros = take_definitions(package)[1] | macros
         *preamble, body = _BEGIN.split(text, 1)
         title = _convert(expand(_argument_of("(?:icml)?title|Title", text)[0], macros))
         authors = _authors(expand("".join(preamble) + body[:10_000], macros))

@@ -13,10 +13,9 @@ from sentex_tf.readers.cleaning import tidy
 HEADING = "\x03"
 
 _LEVELS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
-_CITES = (
-    "cite citep citet citealp citealt citeauthor citeyear citeyearpar Citep Citet newcite "
-    "shortcite parencite textcite autocite footcite supercite citenum onlinecite citeA citeN Cite"
-)
+# Packages and classes have dozens of citing commands, and the same arguments for all.
+_ANY_CITE = re.compile(r"\\(?!nocite|set)[a-zA-Z]{0,10}[cC]ite[a-zA-Z]{0,10}(?=\*?\s*[\[{])")
+_SPACING = re.compile(r"\\(?:[vh]skip|kern|looseness|itemsep)\s*=?\s*-?[\d.]+(?:pt|in|[cme]m|ex)?")
 _REFERENCES = "ref eqref autoref cref Cref pageref nameref vref subref"
 # By their arguments: "*" an optional star, "[" an optional and "{" a required argument.
 _DROPPED = {
@@ -39,7 +38,17 @@ _LAST_ARGUMENT = {
     "[{{": "href textcolor colorbox foreignlanguage",
     "[{": "hyperref",
 }
-_SYMBOLS = {"LaTeX": "LaTeX", "TeX": "TeX", "par": "\n\n", "newline": " ", "textcopyright": "©"}
+_SYMBOLS = {
+    "LaTeX": "LaTeX",
+    "TeX": "TeX",
+    "par": "\n\n",
+    "newline": " ",
+    "textcopyright": "©",
+    "onedot": ".",
+    "eg": "e.g.",
+    "ie": "i.e.",
+    "etal": "et al.",
+}
 _FUNCTIONS = "log ln exp max min sin cos tan arg sup inf lim det"
 _BARE_SPECIAL = re.compile(r"(?<!\\)[%&#]")
 _BARE_DOLLAR = re.compile(r"(?<!\\)\$")
@@ -48,6 +57,7 @@ _BARE_DOLLAR = re.compile(r"(?<!\\)\$")
 def to_text(latex: str) -> str:
     """Convert LaTeX whose comments are gone. Blank lines part the paragraphs."""
     parsing, converter = _converters()
+    latex = _SPACING.sub("", _ANY_CITE.sub(r"\\cite", latex))
     walker = latexwalker.LatexWalker(latex, latex_context=parsing, tolerant_parsing=True)
     text: str = converter.nodelist_to_text(walker.get_latex_nodes()[0])
     return text
@@ -101,7 +111,7 @@ def _both(separator: str) -> Callable[..., str]:
 def _converters() -> tuple[Any, Any]:
     rules: list[tuple[str, str, Any]] = [
         (" ".join(_LEVELS), "*[{", _heading),
-        (_CITES, "*[[{", _cite),
+        ("cite", "*[[{", _cite),
         (_REFERENCES, "*{", lambda node: "[ref]"),
         ("item", "[", "\n\n"),
         ("IEEEPARstart", "{{", _both("")),
