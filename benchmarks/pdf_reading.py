@@ -1,4 +1,4 @@
-"""Time the PDF reader on a folder of papers: python benchmarks/pdf_reading.py FOLDER"""
+"""Time the PDF reader on a folder of papers: python -m benchmarks.pdf_reading FOLDER"""
 
 import argparse
 import sys

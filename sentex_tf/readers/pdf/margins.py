@@ -33,7 +33,8 @@ def remove_margins(sheets: list[Sheet]) -> None:
         }
         # Two pages can end in the same word, such as "data.", by chance.
         word = line.text[0].islower() and line.text.endswith(".") and len(key) < 20
-        return bool(key) and not word and len(pages) >= 2
+        # A cover sheet can repeat the title in the same place.
+        return bool(key) and not word and len(pages) >= (3 if line.size > 13 else 2)
 
     for sheet, rows in edges:
         for row in rows:

@@ -80,6 +80,7 @@ DECLARATION = re.compile(
 )
 IMPRINT = re.compile(
     r"(?:Copyright:? ?)?(?:©|Ⓒ|c ?[©○⃝])|Copyright:? (?:\(c\) )?\d{4}|Permission to make digital"
+    r"|(?:\S{1,2} )?(?:19|20)\d\d (?:Elsevier|Published by|The Authors?\b)"  # A mismapped sign.
     r"|This (?:article |work )?is (?:an open[ -]access|licensed under)|Citation:|Edited by"
     r"|(?:Manuscript )?(?:Received|Accepted|Published)(?: online| on)?:? (?:\d|[A-Z][a-z]+\.? \d)"
     r"|[*∗†]? ?(?:Correspond(?:ence|ing [Aa]uthor)s?(?: to)?[:.]|E-?mail(?: address(?:es)?)?:)"
