@@ -16,6 +16,7 @@ from sentex_tf.readers.source import Source
 
 # IEEE Xplore starts an entry on the line where the last one ends.
 _ENTRY = re.compile(r"(?:^[ \t]*|(?<=\}))(?=@[A-Za-z][A-Za-z ]{1,30}[{(])")
+_COMMENTED_OUT = re.compile(r"\s*+%++\s*+(?:@|[\w-]++\s*+=)")
 
 # A bad entry is reported once, as a `Failure`.
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
@@ -39,7 +40,7 @@ def _entries(source: Source) -> Iterator[tuple[int, str]]:
     pieces: list[str] = []
     first = size = 0
     for number, line in enumerate(source.lines(), 1):
-        if line.lstrip().startswith("%") and ("@" in line or "=" in line):
+        if _COMMENTED_OUT.match(line):
             continue
         for index, piece in enumerate(_ENTRY.split(line) if "@" in line else [line]):
             if index:

@@ -31,6 +31,8 @@ _FILLER = re.compile(
 _NOTICE = re.compile(
     r"(?:(?:Crown )?(?i:copyright):? ?)?(?:©|ⓒ|Ⓒ|\([Cc]\)(?=,? ?(?:19|20)\d\d\b|\ The\ Author))"
     r"|(?:Crown )?(?i:copyright):? (?:\([Cc]\)|(?:19|20)\d\d\b|[Tt]he [Aa]uthor)"
+    # Text taken from a PDF has lost the sign, or has another in its place.
+    r"|(?<!\S)(?:[^\s.] )?(?:© )?(?:19|20)\d\d (?=Elsevier|[A-Z].{0,60}All rights reserved)"
     r"|\((?i:PsycINFO|APA PsycInfo) Database Record|This article is protected by copyright"
     r"|Published by (?:Elsevier|Oxford|Wiley|Springer|BMJ|John|Wolters)|All [Rr]ights [Rr]eserved"
 )

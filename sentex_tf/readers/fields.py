@@ -7,7 +7,7 @@ from functools import lru_cache
 # In order of preference, and spelt as `normal_name` leaves them.
 _NAMES = {
     "abstract": "abstract abstractnote ab abstracttext abstracts paperabstract n2 summary",
-    "text": "text fulltext body",
+    "text": "text fulltext body sentences",
     "title": "title articletitle documenttitle itemtitle primarytitle papertitle ti t1 displayname",
     "doi": "doi di doilink doiurl",
     "year": "year publicationyear pubyear py yearpublished publicationdate published issued date",

@@ -119,7 +119,7 @@ def _read_records(source: Source) -> Iterator[ReadResult] | None:
         return None
     if dialect := find_dialect(head):
         return read_tagged(source, dialect)
-    if (entry := _BIBTEX.search(head)) and _little_prose(head[: entry.start()]):
+    if _is_bibtex(source):
         from sentex_tf.readers.bibtex import read_bibtex
 
         return read_bibtex(source)
@@ -136,8 +136,15 @@ def _read_records(source: Source) -> Iterator[ReadResult] | None:
     return None
 
 
-def _little_prose(text: str) -> bool:
-    return sum(len(line) for line in text.split("\n") if not line.startswith(("%", "@"))) < 1000
+def _is_bibtex(source: Source) -> bool:
+    """A paper may end with its own entry; a bibliography begins with entries or abbreviations."""
+    entry = _BIBTEX.search(source.head)
+    if source.is_named(".bib"):
+        return bool(entry) or "@string" in source.head.lower()
+    if not entry:
+        return False
+    before = source.head[: entry.start()].split("\n")
+    return sum(len(line) for line in before if not line.startswith(("%", "@"))) < 1000
 
 
 def _read_prose(source: Source) -> Iterator[ReadResult]:

@@ -21,7 +21,10 @@ _ENDS_SENTENCE = re.compile(r"[.?!。][\"'”’)\]]?(?:\[?[\d,–-]{1,20}\]?)?$
 _NUMBERED = re.compile(r"\d{1,2}(?:\.\d{1,2}){0,4}\.? +[A-Z]")
 _RULE = re.compile(r"[-=_*~ ]{3,}")
 _BULLET = re.compile(r"[-*•‣▪] +")
+_SENTENCE_BULLET = re.compile(rf"{_BULLET.pattern}(?=[A-Z])")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_KEYWORD_LINE = re.compile(r"(?i)key ?words:")
+_BYLINE = re.compile(r"[A-Z].*(?:, [A-Z]|[a-z]\d|@)|(?:[A-Z]\. )+[A-Z]")
 _WIDEST_WRAP = 200
 
 
@@ -38,6 +41,8 @@ def text_blocks(text: str, sentence_per_line: bool = False) -> list[Block]:
         return [block for group in groups for block in _sentence_lines(group)]
     vocabulary = set(_WORD.findall(text.lower())) if re.search("-\r?\n", text) else set()
     parts = [part for group in groups for part in _divide(group)]
+    if parts[1:] and not _ENDS_SENTENCE.search(parts[0][-1]):
+        parts[:1] = _part_byline(parts[0])
     blocks: list[Block] = []
     for index, part in enumerate(parts):
         joined = _unwrap(part, vocabulary)
@@ -47,7 +52,9 @@ def text_blocks(text: str, sentence_per_line: bool = False) -> list[Block]:
         if heading or is_standard_heading(joined):
             blocks.append(Heading(joined))
         else:
-            blocks.append(joined[bullet.end() :] if (bullet := _BULLET.match(joined)) else joined)
+            blocks.append(
+                joined[bullet.end() :] if (bullet := _SENTENCE_BULLET.match(joined)) else joined
+            )
     return blocks
 
 
@@ -59,8 +66,14 @@ def looks_like_heading(line: str, most_words: int = 12) -> bool:
         and not _ENDS_SENTENCE.search(line)
         and not is_aside(line)
         and not line.endswith((",", ";", ":"))
-        and not re.search(r"=|@|[a-z]{3}\. ", line)
+        and not re.search(r"=|@|[a-z]{3}\. |^We |, [a-z]+ we ", line)
     )
+
+
+def _part_byline(lines: list[str]) -> list[list[str]]:
+    """The authors' names often stand right under the title."""
+    byline = next((at for at, line in enumerate(lines[:4]) if at and _BYLINE.match(line)), None)
+    return [lines[:byline], lines[byline:]] if byline else [lines]
 
 
 def _sentence_lines(lines: list[str]) -> Iterator[Block]:
@@ -78,7 +91,8 @@ def _divide(lines: list[str]) -> Iterator[list[str]]:
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         at_rest = not part or bool(_ENDS_SENTENCE.search(part[-1]))
         if not following[:1].islower() and (
-            (is_standard_heading(line) and (at_rest or line[0].isupper()) and line[-1] != ".")
+            (is_standard_heading(line) and (at_rest or not line.islower()) and line[-1] != ".")
+            or (at_rest and _KEYWORD_LINE.match(line))
             or (at_rest and (unwrapped or _NUMBERED.match(line)) and looks_like_heading(line, 8))
         ):
             yield from filter(None, [part, [line]])

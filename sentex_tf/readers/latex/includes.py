@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sentex_tf.errors import InputError
+from sentex_tf.readers.latex.conditionals import resolve_conditionals
 from sentex_tf.readers.source import MEGABYTE, Source
 
 # Gives the content of a path relative to the project's folder, or None where there is none.
@@ -19,7 +20,6 @@ _HIDDEN = re.compile(
     r".*?(?:\\end\{\1\}|\Z)",
     re.DOTALL,
 )
-_CONDITIONAL = re.compile(r"\\(if(?!f\b|thenelse)[a-zA-Z]*|else|fi)(?![a-zA-Z])")
 _INCLUDE = re.compile(
     r"\\(?:input|include|subfile)(?:\s*\{(?P<name>[^{}#\\]{1,300})\}|[ \t]+(?P<bare>[\w./-]+))"
     r"|\\(?:sub)?import\*?\{(?P<folder>[^{}]{0,300})\}\{(?P<imported>[^{}]{1,300})\}"
@@ -85,6 +85,7 @@ class Flattener:
         self.packages: list[str] = []
         self._source = source
         self._load = load
+        self._switches = {"true": True, "false": False}
         self._size = self._count = 0
 
     def flatten(self, text: str, chain: tuple[str, ...] = (), folder: str = "") -> str:
@@ -95,7 +96,7 @@ class Flattener:
                 f"with its includes it is over the limit of {limit:g} MB for a paper. "
                 "Raise it with --max-file-mb."
             )
-        text = strip_comments(text)
+        text = resolve_conditionals(strip_comments(text), self._switches)
         if chain and not is_root(text) and (body := _DOCUMENT.search(text)):
             text = body[1]
         return _INCLUDE.sub(lambda match: self._include(match, chain, folder), text)
@@ -120,7 +121,7 @@ class Flattener:
 
 
 def strip_comments(text: str) -> str:
-    """Remove what TeX would not typeset as prose: comments, listings and `\\iffalse` blocks."""
+    """Remove what TeX would not typeset as prose: comments and listings."""
 
     def replace(match: re.Match[str]) -> str:
         if not match[2]:
@@ -128,7 +129,7 @@ def strip_comments(text: str) -> str:
         # A comment takes its line break with it, but a blank line after it still ends a paragraph.
         return "\n" if text[match.end() : match.end() + 1] == "\n" else ""
 
-    return _strip_false(_HIDDEN.sub("", _COMMENT.sub(replace, text.replace("\0", " "))))
+    return _HIDDEN.sub("", _COMMENT.sub(replace, text.replace("\0", " ")))
 
 
 def _keep(command: str) -> str:
@@ -138,23 +139,3 @@ def _keep(command: str) -> str:
 
 def _escape(verbatim: str) -> str:
     return re.sub(r"([{}%$&#_])", r"\\\1", verbatim.replace("\\", ""))
-
-
-def _strip_false(text: str) -> str:
-    parts = []
-    done = depth = 0
-    for match in _CONDITIONAL.finditer(text):
-        word = match[1]
-        if not depth:
-            if (
-                word == "iffalse"
-                and "\\let" not in text[max(0, match.start() - 40) : match.start()]
-            ):
-                parts.append(text[done : match.start()])
-                done, depth = match.start(), 1
-        elif word.startswith("if"):
-            depth += 1
-        elif word == "fi" or depth == 1:
-            depth -= 1
-            done = done if depth else match.end()
-    return "".join(parts) + text[done:]

@@ -108,4 +108,9 @@ def _arguments(text: str, position: int, macro: Macro) -> tuple[list[str], int]:
 
 
 def _substitute(body: str, values: list[str]) -> str:
-    return re.sub(r"(?<!\\)#([1-9])", lambda m: "".join(values[int(m[1]) - 1 : int(m[1])]), body)
+    def fill(match: re.Match[str]) -> str:
+        value = "".join(values[int(match[2]) - 1 : int(match[2])])
+        # A space keeps the value from fusing with a command before it.
+        return f"{match[1]} {value}" if match[1] else value
+
+    return re.sub(r"(\\[A-Za-z]+)?(?<!\\)#([1-9])", fill, body)

@@ -1,7 +1,6 @@
 """LaTeX to plain text by pylatexenc, taught which commands are prose and which are not."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -24,6 +23,7 @@ _DROPPED = {
     "title subtitle date titlerunning authorrunning pagestyle thispagestyle nocite color orcid "
     "marginpar missinginput ccsdesc pacs inst orcidID acks phantom graphicspath hypersetup "
     "icmltitle icmlkeywords icmltitlerunning IEEEauthorblockN IEEEauthorblockA linespread ead "
+    "tnoteref corref fnref thanksref authornote "
     "shorttitle shortauthors cortext fntext tnotetext usepackage documentclass captionsetup",
     "[{{": "setlength setcounter addtocounter addtolength markboth fontsize rule captionof "
     "icmlauthor icmlaffiliation icmlcorrespondingauthor newtheorem",
@@ -32,9 +32,9 @@ _DROPPED = {
     "": "maketitle tableofcontents xspace today",
 }
 _LAST_ARGUMENT = {
-    "{": "texttt textsf textsc textup textmd textnormal mbox hbox underline uline hl url path "
-    "mathrm mathbf mathit mathsf mathtt boldsymbol bm operatorname textsubscript num si unit "
-    "textsuperscript gls ac acs acl nolinkurl",
+    "{": "texttt textsf textsc textup textmd textnormal mbox hbox underline uline hl "
+    "mathrm mathbf mathit mathsf mathtt boldsymbol bm operatorname textsubscript num "
+    "textsuperscript gls ac acs acl",
     "[{{": "href textcolor colorbox foreignlanguage",
     "[{": "hyperref",
 }
@@ -99,12 +99,12 @@ def _heading(node: Any, l2tobj: Any) -> str:
     return f"\n\n{HEADING}{_LEVELS[node.macroname]}{tidy(_last(node, l2tobj))}\n\n"
 
 
-def _both(separator: str) -> Callable[..., str]:
-    def join(node: Any, l2tobj: Any) -> str:
-        arguments = node.nodeargd.argnlist[-2:] if node.nodeargd else []
-        return separator.join(l2tobj.nodelist_to_text([argument]) for argument in arguments)
+def _literal(node: Any) -> str:
+    return re.sub(r"\\(?![a-z])", "", _verbatim(node)).replace("\\", " ").strip()
 
-    return join
+
+def _quantity(node: Any, l2tobj: Any) -> str:
+    return f"{l2tobj.nodelist_to_text(node.nodeargd.argnlist[-2:-1])} {_literal(node)}"
 
 
 @cache
@@ -114,8 +114,13 @@ def _converters() -> tuple[Any, Any]:
         ("cite", "*[[{", _cite),
         (_REFERENCES, "*{", lambda node: "[ref]"),
         ("item", "[", "\n\n"),
-        ("IEEEPARstart", "{{", _both("")),
-        ("SI qty", "[{{", _both(" ")),
+        (
+            "IEEEPARstart",
+            "{{",
+            lambda node, l2tobj: l2tobj.nodelist_to_text(node.nodeargd.argnlist),
+        ),
+        ("SI qty", "[{{", _quantity),
+        ("url path nolinkurl si unit", "{", _literal),
         ("texorpdfstring", "{{", _last),
         ("enquote", "*{", lambda node, l2tobj: f"“{_last(node, l2tobj)}”"),
         *((names, arguments, lambda node: "") for arguments, names in _DROPPED.items()),

@@ -55,6 +55,7 @@ SAVED_AS = {
     "with a byte-order mark and CRLF": lambda t: t.replace("\n", "\r\n").encode("utf-8-sig"),
     "UTF-16": lambda text: text.replace("UTF-8", "UTF-16").encode("utf-16"),
     "gzipped": lambda text: gzip.compress(text.encode()),
+    "pasted from a web page": lambda text: text.replace("AB ", "AB\xa0").encode(),
     "after blank lines": lambda text: f"\n\n{text}".encode(),
 }
 
@@ -150,6 +151,8 @@ def test_bibtex_as_databases_write_it(tmp_path):
         ('title,abstract\nA,One.\nB,"Say "no" now."\nC,Two.\n', 3),
         ("title,abstract,year\nA,One.,1\nB,Cut, here.,2\nC,Two.,3\n", 3),
         ("TY  - JOUR\nAB  - One.\nER  -\nTY  - JOUR\nAB  - Cu\nTY  - JOUR\nAB  - Two.\nER  -", 4),
+        ("title,abstract,year\nA,One.,1\nPage 2\nC,Two.,3\n", 3),
+        ("@misc{a, abstract={One.}}\n@misc{b,\nx\nabstract={Lost}}\n@misc{c, abstract={Two.}}", 2),
         ("@misc{a, abstract={One.}}\n@misc{b, abstract={Cu\n@misc{c, abstract={Two.}}", 2),
     ],
 )
@@ -241,6 +244,7 @@ def test_json_of_other_databases(tmp_path, value, indent):
         ("We reach 68\\% with $\\beta$-VAE.", "We reach 68% with β-VAE."),
         ("BERT: a model. Results show gains.", None),
         ("[No abstract available]", ""),
+        ("We map. 2010 Example B.V. All rights reserved.", "We map."),
         ("N/A", ""),
         ("© 2020 Example Press.", ""),
     ],

@@ -89,6 +89,10 @@ def test_xml_metadata(name):
             "Methods\n\nWe map.\n\nReferences\n\nAuthor, A. Maps.\n\nAppendix A\n\nWe prove it.",
             [("Methods", "We map."), ("Appendix A", "We prove it.")],
         ),
+        (
+            "Maps\nA. Author1\n\nAbstract\nWe map.\nKeywords: maps\n1. Introduction\nMaps age.",
+            [("Abstract", "We map."), ("Introduction", "Maps age.")],
+        ),
         (" \n", []),
     ],
 )
@@ -187,6 +191,12 @@ def test_latex_macros_and_includes(tmp_path):
             "A \\hi{map}, \\hi[old]{sea}.",
             "A big map, old sea.",
         ),
+        ("\\newif\\iflong\\longtrue", "A \\iflong long\\else short\\fi{} map.", "A long map."),
+        (
+            "\\def\\size#1{\\lvert#1\\rvert}",
+            "At $\\size{x}$, \\SI{5}{\\metre}.",
+            "At |x|, 5 metre.",
+        ),
         ("\\renewcommand{\\emph}[1]{\\emph{#1}}", "We \\emph{map}.", "We map."),
         ("", "As \\citet[p.~2]{a_b} and Section~\\ref{s} say.", "As [@a_b] and Section [ref] say."),
     ],
@@ -199,6 +209,7 @@ def test_latex_prose(tmp_path, preamble, body, expected):
     ("content", "message"),
     [
         ("", "empty"),
+        ("1. Journal.\n\nWe map.\n\nPMID: 1\n\n2. Journal.", "laid out for people"),
         ("<!DOCTYPE html><html><body>Sign in</body></html>", "web page"),
         ("<?xml version='1.0'?><feed/>", "root <feed>"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a format"),
@@ -212,6 +223,13 @@ def test_latex_prose(tmp_path, preamble, body, expected):
 def test_what_cannot_be_read_says_why(tmp_path, content, message):
     with pytest.raises(InputError, match=f"input.txt.*{message}"):
         read_content(tmp_path, content)
+
+
+def test_a_gzipped_pdf_keeps_its_own_name(tmp_path):
+    content = gzip.compress((EXAMPLES.parent / "sample-paper.pdf").read_bytes())
+    (paper,) = read_content(tmp_path, content, "study.pdf.gz")
+    assert (paper.id, paper.source) == ("study", str(tmp_path / "study.pdf.gz"))
+    assert paper.sentences[0].boxes
 
 
 def test_a_missing_file_is_named(tmp_path):
