@@ -34,15 +34,21 @@ def chunk_rows(rows: Sequence[Row], size: int) -> Iterator[Sequence[Row]]:
         start = end
 
 
-def length_batches(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
-    """Yield indexes in batches of similar length, each within `batch_tokens` once padded."""
+def length_batches(
+    lengths: Sequence[int], batch_tokens: int, padding: bool = True
+) -> Iterator[list[int]]:
+    """Yield indexes in batches of similar length, each within `batch_tokens` once padded.
+
+    Without `padding`, the lengths in a batch are equal.
+    """
     batch: list[int] = []
     real = 0
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         length = lengths[index]
         padded = (len(batch) + 1) * length
         wasteful = padded > _SMALL_BATCH and real + length < (1 - _MAX_PADDING) * padded
-        if batch and (padded > batch_tokens or wasteful):
+        uneven = not padding and real + length < padded
+        if batch and (padded > batch_tokens or wasteful or uneven):
             yield batch
             batch, real = [], 0
         batch.append(index)

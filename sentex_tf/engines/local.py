@@ -1,6 +1,7 @@
 """Runs a model's parts in this process: each sentence encoded once, in batches of like length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 import numpy as np
@@ -30,16 +31,27 @@ class LocalEngine:
 
     Args:
         batch_tokens: The most tokens, padding included, that go through a part at once.
+        padding: Whether sequences of different lengths may share a batch.
+        threads: How many batches run at once, for a runtime that gives each a single core.
     """
 
     def __init__(
-        self, info: ModelInfo, tokenizer: Tokenizer, runtime: Runtime, batch_tokens: int = 2048
+        self,
+        info: ModelInfo,
+        tokenizer: Tokenizer,
+        runtime: Runtime,
+        batch_tokens: int = 2048,
+        *,
+        padding: bool = True,
+        threads: int = 1,
     ) -> None:
         self._info = info
         self._config = info.config
         self._tokenizer = tokenizer
         self._runtime = runtime
         self._batch_tokens = batch_tokens
+        self._padding = padding
+        self._threads = threads
 
     @property
     def model_name(self) -> str:
@@ -79,13 +91,30 @@ class LocalEngine:
         """Return each text's tokens and their vectors, `(length, width)`."""
         tokens = self._tokenizer.tokenize(texts)
         encoded = {}
-        for batch in length_batches([len(one) for one in tokens], self._batch_tokens):
+
+        def run(batch: list[int]) -> None:
             token_ids, mask = pad([tokens[i].ids for i in batch])
             positions = np.arange(mask.shape[1], dtype=np.int32) * mask
             inputs = {"token_ids": token_ids, "positions": positions}
             for i, row in zip(batch, self._runtime.run("encoder", inputs)["vectors"], strict=True):
                 encoded[texts[i]] = tokens[i], row[: len(tokens[i])]
+
+        self._in_batches([len(one) for one in tokens], run)
         return encoded
+
+    def _in_batches(self, lengths: list[int], run: Callable[[list[int]], None]) -> None:
+        batches = list(length_batches(lengths, self._batch_tokens, self._padding))
+        if self._threads == 1 or len(batches) <= 1:
+            for batch in batches:
+                run(batch)
+            return
+        # The largest go first, so that the threads end together.
+        batches.sort(key=lambda batch: -len(batch) * lengths[batch[-1]])
+        pool = ThreadPoolExecutor(self._threads, "sentex-engine")
+        try:
+            list(pool.map(run, batches))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def _run_head(
         self,
@@ -97,7 +126,8 @@ class LocalEngine:
         lengths = [len(target) for target in vectors["target"]]
         # Only the sequential model reads a neighbour past the target's length.
         whole = self._config.architecture == "sequential"
-        for batch in length_batches(lengths, self._batch_tokens):
+
+        def run(batch: list[int]) -> None:
             inputs = {}
             for name, column in vectors.items():
                 sequences = [column[i] if whole else column[i][: lengths[i]] for i in batch]
@@ -112,9 +142,12 @@ class LocalEngine:
                         value = value[: lengths[i]]
                     results[i][name] = value
 
+        self._in_batches(lengths, run)
+
     def _label_abstracts(self, rows: Sequence[Row], results: list[Arrays]) -> None:
         abstracts = group_abstracts(rows)
-        for batch in length_batches([len(one) for one in abstracts], self._batch_tokens):
+
+        def run(batch: list[int]) -> None:
             sentences, mask = pad(
                 [np.stack([results[i]["sentence"] for i in abstracts[a]]) for a in batch]
             )
@@ -123,6 +156,8 @@ class LocalEngine:
             for a, labels in zip(batch, chosen, strict=True):
                 for i, label in zip(abstracts[a], labels, strict=False):
                     results[i]["discourse"] = label
+
+        self._in_batches([len(one) for one in abstracts], run)
 
     def _prediction(self, row: Row, tokens: Tokens, outputs: Arrays, attention: bool) -> Prediction:
         config = self._config
