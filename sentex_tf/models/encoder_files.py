@@ -62,6 +62,7 @@ class EncoderFiles:
         """The reference tokenizer, which neither pads nor truncates."""
         try:
             vocabulary = self._read_vocabulary()
+            marker_ids(vocabulary)
         except ModelError:
             raise
         except Exception as error:  # The library raises plain Exceptions.
@@ -69,8 +70,6 @@ class EncoderFiles:
                 f"{self.folder}: cannot read the tokenizer ({error}). The folder needs "
                 "tokenizer.json, vocab.txt, or vocab.json with merges.txt."
             ) from error
-        if None in marker_ids(vocabulary):
-            raise ModelError(f"{self.folder}: the tokenizer is not BERT's or RoBERTa's kind.")
         vocabulary.no_padding()
         vocabulary.no_truncation()
         # "[SEP]" in a paper is text, not a marker.

@@ -73,7 +73,9 @@ def read_info(folder: Path, encoder: str | Path | None = None) -> ModelInfo:
                 f"{folder}: the model has format {stored['format_version']}, and this release "
                 f"reads up to {FORMAT_VERSION}. Upgrade sentex."
             )
-        values = {k: tuple(v) if isinstance(v, list) else v for k, v in stored["model"].items()}
+        values: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in stored["model"].items()
+        }
         config = ModelConfig(**values)
         source = stored["encoder"]
         if encoder is not None:

@@ -40,7 +40,10 @@ def encodable(text: str) -> str:
 def marker_ids(vocabulary: tokenizers.Tokenizer) -> tuple[int, int]:
     """Return the ids that open and close a sentence."""
     names = ("[CLS]", "[SEP]") if is_word_piece(vocabulary) else ("<s>", "</s>")
-    return vocabulary.token_to_id(names[0]), vocabulary.token_to_id(names[1])
+    first, last = map(vocabulary.token_to_id, names)
+    if first is None or last is None:
+        raise ValueError(f"it lacks {names[0]} or {names[1]}")
+    return first, last
 
 
 def is_word_piece(vocabulary: tokenizers.Tokenizer) -> bool:
