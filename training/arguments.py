@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sentex_tf.models.config import ARCHITECTURES, HSLN_LAYERS, TUNINGS
+from training.augmenters.options import add_augmenter_arguments, chosen_options
 from training.datasets import DATASETS
 from training.settings import PRESETS, Settings
 
@@ -54,6 +55,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("--output", type=Path, metavar="DIR", help="default: a new folder under runs/")
     add("--resume", action="store_true", help="go on with a run that was stopped")
 
+    add_augmenter_arguments(parser)
+
     add = parser.add_argument_group("discourse").add_argument
     add("--five-labels", action="store_true", help="keep PubMed's five labels apart")
     add("--without", action="append", choices=HSLN_LAYERS, help="switch off a layer of hsln")
@@ -77,5 +80,6 @@ def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     """Return the flags that are fields of `Settings`, other than the preset."""
     chosen = {f.name: getattr(arguments, f.name, None) for f in fields(Settings)}
     chosen["without"] = tuple(chosen["without"]) if chosen["without"] else None
+    chosen["augmenter_options"] = chosen_options(arguments)
     del chosen["preset"]
     return chosen

@@ -9,6 +9,7 @@ from sentex_tf.errors import ModelError, UsageError
 from sentex_tf.models.config import DISCOURSE_ARCHITECTURES, SENTENCE_ARCHITECTURES, ModelConfig
 from sentex_tf.models.encoder_files import EncoderFiles, find_encoder
 from sentex_tf.models.folder import ModelInfo, find_model, read_info
+from training.augmenters.catalogue import open_augmenter
 from training.datasets import DISCOURSE, Dataset, fingerprints
 from training.settings import MINILM, SCIBERT, Settings
 
@@ -51,7 +52,11 @@ def describe_model(settings: Settings, dataset: Dataset) -> ModelInfo:
         raise UsageError("--without is for the hsln architectures. Leave it out.")
     if settings.architecture == "hsln" and settings.tuning == "adapters":
         raise UsageError("Word vectors take no adapters. Use --tuning frozen or full.")
-    history = {key: card[key] for key in ("trained_on", "fingerprints") if key in card}
+    if settings.augmenter:
+        augmenter = open_augmenter(settings.augmenter, dataset, settings.augmenter_options)
+        # Without a test set of its own, any document is scored in one fold or another.
+        augmenter.check_held_out(dataset.test or dataset.documents)
+    history = {key: value for key, value in card.items() if key in ("trained_on", "fingerprints")}
     return ModelInfo(
         config, encoder or _encoder(settings.encoder or MINILM), name=dataset.name, card=history
     )

@@ -18,6 +18,8 @@ from sentex_tf.models.folder import ModelInfo, find_model, read_trained_weights
 from sentex_tf.models.model import Model
 from sentex_tf.models.network import Network
 from sentex_tf.records import to_record
+from training.augmenters.augmentation import Augmentation
+from training.augmenters.fold import augment_fold
 from training.datasets import DISCOURSE, Dataset, Split, drop_overlap, load_dataset
 from training.describe import describe_model, with_training_data
 from training.examples import Stream, abstract_stream, sentence_stream
@@ -57,15 +59,18 @@ def fit(
             Without one, validation is skipped too, unless it chooses the epoch.
     """
     strategy = strategy or tf.distribute.get_strategy()
-    documents = _sample_sentences(split.train, settings)
-    if settings.self_train:
-        documents += _self_labelled(settings, dataset, split, folder)
-    stream = _stream(settings, dataset, replace(split, train=documents), folder)
+    info = describe_model(settings, dataset)
+    gold = _sample_sentences(split.train, settings)
+    augmentation = augment_fold(settings, dataset, replace(split, train=gold), folder, strategy)
+    taught = _self_labelled(settings, dataset, split, folder) if settings.self_train else ()
+    stream = _stream(settings, dataset, gold, taught, augmentation)
     if not stream.groups:
         raise UsageError(f"{dataset.name} has no labelled sentences to train on. Add labels.")
 
-    info = describe_model(settings, dataset)
-    card = with_training_data({**info.card, "settings": asdict(settings)}, dataset.name, documents)
+    card = {**info.card, "settings": asdict(settings)}
+    card = with_training_data(card, dataset.name, gold + taught)
+    if augmentation.report:
+        card["augmentation"] = augmentation.report
     with strategy.scope():
         model = starting_model(replace(info, card=card), settings)
     engine = training_engine(model)
@@ -97,10 +102,19 @@ def starting_model(info: ModelInfo, settings: Settings) -> Model:
     return model
 
 
-def _stream(settings: Settings, dataset: Dataset, split: Split, folder: Path | None) -> Stream:
+def _stream(
+    settings: Settings,
+    dataset: Dataset,
+    gold: tuple[Document, ...],
+    taught: tuple[Document, ...],
+    augmentation: Augmentation,
+) -> Stream:
     if dataset.task == DISCOURSE:
-        return abstract_stream(split.train)
-    return sentence_stream(split.train, settings.window, dataset.has_phrases)
+        return abstract_stream(gold + taught)
+    stream = sentence_stream(gold, settings.window, dataset.has_phrases, augmentation.variants)
+    # Apart, because variants go by document id, which these may share with a gold one.
+    others = sentence_stream(taught + augmentation.documents, settings.window, dataset.has_phrases)
+    return replace(stream, groups=stream.groups + others.groups)
 
 
 def _sample_sentences(documents: Sequence[Document], settings: Settings) -> tuple[Document, ...]:

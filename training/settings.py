@@ -1,10 +1,11 @@
 """Everything that decides a training run's result, and the presets."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sentex_tf.errors import UsageError
 from sentex_tf.models.folder import find_model, read_info
+from training.augmenters.options import AugmenterOptions
 from training.datasets import DISCOURSE, Dataset
 
 PRESETS = ("paper", "cpu")
@@ -25,6 +26,7 @@ class Settings:
         decay: Whether they then fall linearly to zero.
         phrase_weight: The weight of the phrase-tagging loss; at 0 the model has no such head.
         keep_best: Keep the epoch that scores best on validation data, not the last.
+        discriminator: Which augmented sentences to keep: `true`, `wrong`, or `none` for all.
         max_sentences: Train on a random sample of this many labelled sentences.
         self_train: A dataset of unlabelled abstracts, which a first model labels for a second.
         teacher: A model that labels them instead.
@@ -51,6 +53,7 @@ class Settings:
     keep_best: bool = False
     augmenter: str | None = None
     discriminator: str = "none"
+    augmenter_options: AugmenterOptions = field(default_factory=AugmenterOptions)
     max_documents: int | None = None
     max_sentences: int | None = None
     self_train: str | None = None
@@ -94,11 +97,14 @@ def preset_settings(preset: str, dataset: Dataset, **choices: Any) -> Settings:
             decay=False,
             phrase_weight=0.0,
             keep_best=True,
+            augmenter=None if dataset.task == DISCOURSE else "fe-dependency",
         )
     elif sentences > 5000:
         settings = replace(settings, epochs=1)
     if choices.get("tuning") == "full" and settings.tuning == "adapters":
         settings = replace(settings, encoder_rate=1e-4)
+    if choices.get("augmenter") == "none":
+        choices["augmenter"] = None
     return replace(settings, **choices)
 
 
