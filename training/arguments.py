@@ -55,14 +55,18 @@ def build_parser() -> argparse.ArgumentParser:
     add("--output", type=Path, metavar="DIR", help="default: a new folder under runs/")
     add("--resume", action="store_true", help="go on with a run that was stopped")
 
-    add_augmenter_arguments(parser)
-
     add = parser.add_argument_group("discourse").add_argument
     add("--five-labels", action="store_true", help="keep PubMed's five labels apart")
     add("--without", action="append", choices=HSLN_LAYERS, help="switch off a layer of hsln")
     add("--self-train", metavar="NAME_OR_PATH", help="label these abstracts and train on them too")
     add("--teacher", metavar="MODEL", help="labels them (default: a model trained without them)")
 
+    add_setting_arguments(parser)
+    return parser
+
+
+def add_setting_arguments(parser: argparse.ArgumentParser) -> None:
+    add_augmenter_arguments(parser)
     add = parser.add_argument_group("settings that the preset otherwise chooses").add_argument
     add("--tuning", choices=TUNINGS, help="what changes in the encoder")
     add("--adapter-rank", type=at_least(1), metavar="N")
@@ -73,7 +77,6 @@ def build_parser() -> argparse.ArgumentParser:
     add("--dropout", type=at_least(0, float, below=1), metavar="X")
     add("--phrase-weight", type=at_least(0, float), metavar="X", help="0: no phrase tagging")
     add("--max-sentences", type=at_least(1), metavar="N", help="train on a sample of N sentences")
-    return parser
 
 
 def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -1,31 +1,28 @@
 """Training one model on one split, and scoring it."""
 
-import json
 import logging
 import random
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from sentex_tf.annotate import annotate
 from sentex_tf.backend import keras, tf
 from sentex_tf.document import Document
-from sentex_tf.engines import open_engine
+from sentex_tf.engines import Engine, open_engine
 from sentex_tf.errors import UsageError
-from sentex_tf.files import write_text
 from sentex_tf.models.encoders import build_encoder
 from sentex_tf.models.folder import ModelInfo, find_model, read_trained_weights
 from sentex_tf.models.model import Model
 from sentex_tf.models.network import Network
-from sentex_tf.records import to_record
 from training.augmenters.augmentation import Augmentation
 from training.augmenters.fold import augment_fold
-from training.datasets import DISCOURSE, Dataset, Split, drop_overlap, load_dataset
+from training.datasets import DISCOURSE, Dataset, Split
 from training.describe import describe_model, with_training_data
 from training.examples import Stream, abstract_stream, sentence_stream
 from training.frozen import training_engine
 from training.metrics import Outcome, predict_outcomes
 from training.monitor import RunMonitor
+from training.self_training import model_labelled, new_documents
 from training.settings import Settings
 from training.strategies import is_chief
 from training.trainer import Trainer
@@ -62,7 +59,11 @@ def fit(
     info = describe_model(settings, dataset)
     gold = _sample_sentences(split.train, settings)
     augmentation = augment_fold(settings, dataset, replace(split, train=gold), folder, strategy)
-    taught = _self_labelled(settings, dataset, split, folder) if settings.self_train else ()
+    taught: tuple[Document, ...] = ()
+    if settings.self_train:
+        unlabelled = new_documents(settings.self_train, split)
+        log = folder if is_chief(strategy) else None
+        taught = model_labelled(unlabelled, _teacher(settings, dataset, split), dataset, log)
     stream = _stream(settings, dataset, gold, taught, augmentation)
     if not stream.groups:
         raise UsageError(f"{dataset.name} has no labelled sentences to train on. Add labels.")
@@ -102,6 +103,13 @@ def starting_model(info: ModelInfo, settings: Settings) -> Model:
     return model
 
 
+def _teacher(settings: Settings, dataset: Dataset, split: Split) -> Engine:
+    if settings.teacher:
+        return open_engine(settings.teacher, "tensorflow")
+    first = fit(replace(settings, self_train=None), dataset, replace(split, test=()))
+    return training_engine(first.model)
+
+
 def _stream(
     settings: Settings,
     dataset: Dataset,
@@ -137,26 +145,3 @@ def _sample_sentences(documents: Sequence[Document], settings: Settings) -> tupl
         )
         sampled.append(replace(documents[number], sentences=sentences))
     return tuple(sampled)
-
-
-def _self_labelled(
-    settings: Settings, dataset: Dataset, split: Split, folder: Path | None
-) -> tuple[Document, ...]:
-    """Return the unlabelled documents that are new, with a teacher's labels."""
-    assert settings.self_train
-    unlabelled = load_dataset(settings.self_train).documents
-    unlabelled = drop_overlap(unlabelled, split.train + split.validation + split.test)
-    if settings.teacher:
-        teacher = open_engine(settings.teacher, "tensorflow")
-    else:
-        first = fit(replace(settings, self_train=None), dataset, replace(split, test=()))
-        teacher = training_engine(first.model)
-    labelled = annotate(unlabelled, teacher)
-    logger.info("Self-training adds %d model-labelled documents.", len(labelled))
-    if folder:
-        lines = (json.dumps(to_record(document)) + "\n" for document in labelled)
-        write_text(folder / "model-labelled.jsonl", "".join(lines))
-    # A teacher's role scores are probabilities, not gold.
-    return tuple(
-        replace(d, sentences=tuple(replace(s, roles=None) for s in d.sentences)) for d in labelled
-    )

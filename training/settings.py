@@ -54,7 +54,6 @@ class Settings:
     augmenter: str | None = None
     discriminator: str = "none"
     augmenter_options: AugmenterOptions = field(default_factory=AugmenterOptions)
-    max_documents: int | None = None
     max_sentences: int | None = None
     self_train: str | None = None
     teacher: str | None = None
@@ -80,8 +79,8 @@ def preset_settings(preset: str, dataset: Dataset, **choices: Any) -> Settings:
             encoder_rate=1e-3,
             lstm_units=100,
             dropout=0.3,
-            epochs=4 if sentences > 5000 else 8,
-            batch_size=48,
+            epochs=2 if sentences > 5000 else 6,
+            batch_size=32,
             head_rate=3e-3,
         )
     elif preset == "paper":
