@@ -32,7 +32,7 @@ def scored_places(documents: Sequence[Document], task: str) -> list[Place]:
     return [(d, i) for d, i in places if not reviewed or d.sentences[i].label_source == "user"]
 
 
-def outcome_at(place: Place, task: str, predicted: str) -> Outcome:
+def outcome_at(place: Place, task: str, predicted: str | None) -> Outcome:
     document, index = place
     sentence = document.sentences[index]
     return {
@@ -63,7 +63,9 @@ def tfidf_outcomes(dataset: Dataset, split: Split) -> list[Outcome]:
     words = text.TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\w+|\S")
     words.fit(_texts(train))
     model = linear.LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
-    model.fit(_features(words, train, task), gold)
+    # The solver's steps are too small to share out; on a busy machine more threads only wait.
+    with require("threadpoolctl", "train").threadpool_limits(1):
+        model.fit(_features(words, train, task), gold)
     outcomes = []
     for place, row in zip(test, model.predict_proba(_features(words, test, task)), strict=True):
         scores = dict.fromkeys(dataset.labels, 0.0)

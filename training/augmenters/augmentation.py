@@ -37,8 +37,12 @@ class Augmentation:
         return tuple(Document(f"generated-{n}", s.text, (s,)) for n, s in enumerate(generated, 1))
 
 
+def json_lines(sentences: Iterable[Augmented]) -> str:
+    return "".join(json.dumps(_line(new)) + "\n" for new in sentences)
+
+
 def write_sentences(path: Path, sentences: Iterable[Augmented]) -> None:
-    write_text(path, "".join(json.dumps(_line(new)) + "\n" for new in sentences))
+    write_text(path, json_lines(sentences))
 
 
 def read_sentences(path: Path, documents: Sequence[Document]) -> list[Augmented]:

@@ -60,7 +60,6 @@ class Discriminator:
             augmenter=None,
             discriminator="none",
             augmenter_options=AugmenterOptions(),
-            max_documents=None,
             max_sentences=None,
             self_train=None,
             teacher=None,

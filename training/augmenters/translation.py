@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from training.augmenters.base import Augmented, Augmenter, Original
 from training.augmenters.prompts import list_items, translation_prompt
-from training.augmenters.words import find_phrases, reworded
+from training.augmenters.words import find_phrases, find_words, reworded
 from training.llm import Client
 
 # A reply that is so many times longer or shorter than its source is no translation of it.
 _LENGTH_RATIO = 2
+# Nor is one that keeps a smaller share of its longer words, and the label would not fit it.
+_LEAST_KEPT = 0.4
 
 
 def parse_translation(source: str, reply: str) -> str | None:
@@ -46,6 +48,12 @@ class BackTranslation(Augmenter):
 def _back(original: Original, german: str, reply: str) -> Augmented | None:
     text = parse_translation(original.text, reply)
     if text is None or text == german != original.text:
+        return None
+    before, after = (
+        {word.text.lower()[:5] for word in find_words(each) if len(word.text) > 3}
+        for each in (original.text, text)
+    )
+    if len(before & after) < _LEAST_KEPT * len(before):
         return None
     # With a phrase reworded, the tags would be incomplete; without any, they count for nothing.
     phrases = find_phrases(text, [(p.kind, p.text) for p in original.sentence.phrases]) or ()
