@@ -1,15 +1,17 @@
 """A run's state between two steps, in one safetensors file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from sentex_tf.backend import keras
+from sentex_tf.backend import keras, tf
 from sentex_tf.errors import ModelError
 from sentex_tf.files import atomic_path
 from sentex_tf.models.weight_files import Weights, read_safetensors, write_safetensors
+from training.cluster import copy_from_chief, together
+from training.strategies import is_chief
 
 FORMAT_VERSION = 1
 _BEST = "best/"
@@ -32,6 +34,24 @@ def save_checkpoint(path: Path, state: Mapping[str, keras.Variable], progress: P
     arrays["best_score"] = np.array(progress.best_score)
     with atomic_path(path) as draft:
         write_safetensors(draft, arrays)
+
+
+def resume(
+    path: Path | None, state: Mapping[str, keras.Variable], strategy: tf.distribute.Strategy
+) -> Progress:
+    """Bring every worker to where the chief's checkpoint is, if the chief has one."""
+    progress = Progress()
+
+    def restore() -> int:
+        nonlocal progress
+        if is_chief(strategy) and path and path.exists():
+            progress = restore_checkpoint(path, state)
+        return progress.step
+
+    step = together(strategy, restore)[0]
+    if step:
+        copy_from_chief(strategy, state.values())
+    return replace(progress, step=step)
 
 
 def restore_checkpoint(path: Path, state: Mapping[str, keras.Variable]) -> Progress:

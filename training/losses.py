@@ -33,7 +33,7 @@ class TaskLoss:
     def __call__(self, batch: Tensors) -> Tensors:
         """Return each weighted loss: this replica's share of the mean over the step."""
         outputs = self._model({name: batch[name] for name in self._input_names}, training=True)
-        labels, tags, roles = tf.unstack(tf.maximum(batch["counts"], 1.0))
+        labels, tags, roles = tf.unstack(tf.maximum(batch["counts"], 1.0), num=3)
         losses = {}
         if "logits" in outputs:
             losses["label"] = _cross_entropy(batch["labels"], outputs["logits"]) / labels

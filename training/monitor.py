@@ -2,16 +2,25 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
-from sentex_tf.backend import tf
 from sentex_tf.document import Document
 from sentex_tf.engines.local import LocalEngine
+from training.attention_views import context_figure, passage_rows, pooling_figure, read_attention
+from training.board import Board
 from training.datasets import DISCOURSE, Dataset
 from training.metrics import compute_metrics, predict_outcomes
 from training.settings import Settings
 
 logger = logging.getLogger(__name__)
+
+# The same in every run, so that runs can be compared: a problem, a method and a result.
+PROBE = (
+    "However, parsing long sentences remains slow and inaccurate.",
+    "We propose a graph network that prunes unlikely arcs.",
+    "Our results show that accuracy improves by two points.",
+)
 
 
 class RunMonitor:
@@ -28,19 +37,22 @@ class RunMonitor:
         self._engine = engine
         self._dataset = dataset
         self._validation = validation
-        self._settings = settings
-        self._writer = (
-            tf.summary.create_file_writer(str(folder))
-            if folder
-            else tf.summary.create_noop_writer()
-        )
+        self._board = Board(folder) if folder else None
+        if self._board:
+            self._board.hyperparameters({"dataset": dataset.name, **asdict(settings)})
 
     def after_step(self, step: int, losses: dict[str, float]) -> None:
-        with self._writer.as_default(step):
-            for name, value in losses.items():
-                tf.summary.scalar(f"loss/{name}", value)
+        if self._board:
+            self._board.scalars({f"loss/{name}": value for name, value in losses.items()}, step)
 
     def after_epoch(self, epoch: int) -> float | None:
+        score = self._validate(epoch)
+        if self._board:
+            self._log_attention(self._board, epoch)
+            self._board.flush()
+        return score
+
+    def _validate(self, epoch: int) -> float | None:
         dataset = self._dataset
         outcomes = predict_outcomes(self._engine, self._validation, dataset.task)
         if not outcomes:
@@ -50,10 +62,12 @@ class RunMonitor:
             "Epoch %d: validation accuracy %.3f, macro F1 %.3f",
             *(epoch, metrics["accuracy"], metrics["macro_f1"]),
         )
-        with self._writer.as_default(epoch):
-            for name in ("accuracy", "macro_f1"):
-                tf.summary.scalar(f"validation/{name}", metrics[name])
-            for label, scores in metrics["labels"].items():
-                tf.summary.scalar(f"validation_f1/{label}", scores["f1"])
-        self._writer.flush()
+        if self._board:
+            self._board.scores("validation", metrics, epoch)
         return float(metrics["accuracy" if dataset.task == DISCOURSE else "macro_f1"])
+
+    def _log_attention(self, board: Board, epoch: int) -> None:
+        for number, view in enumerate(read_attention(self._engine, passage_rows(PROBE)), 1):
+            board.figure(f"pooling/sentence_{number}", pooling_figure({"": view}), epoch)
+            if maps := context_figure(view):
+                board.figure(f"context/sentence_{number}", maps, epoch)

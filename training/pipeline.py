@@ -54,9 +54,8 @@ class Batcher:
 
         def batches() -> Iterator[Batch]:
             for step in steps:
-                shares = [self.batch(step.task, step.groups[r::replicas]) for r in range(replicas)]
-                counts = np.sum([share["counts"] for share in shares], axis=0)
-                yield from ({**shares[replica], "counts": counts} for replica in own)
+                shares = self.shares(step, replicas)
+                yield from (shares[replica] for replica in own)
 
         return tf.data.Dataset.from_generator(batches, output_signature=self.spec).prefetch(4)
 
@@ -71,7 +70,18 @@ class Batcher:
             spec["vectors"] = tf.TensorSpec((None, None, width), tf.float32)
         return spec
 
-    def batch(self, task: str, groups: Sequence[Group]) -> Batch:
+    def shares(self, step: Step, replicas: int) -> list[Batch]:
+        """Deal a step's groups out to the replicas. With fixed shapes, all get the same shapes."""
+        dealt = [step.groups[replica::replicas] for replica in range(replicas)]
+        shares = [self.batch(step.task, groups) for groups in dealt]
+        if self._fixed_shapes and replicas > 1:
+            # Indexes count through the flattened rows, so those cannot be widened afterwards.
+            width = max(share["token_ids"].shape[1] for share in shares)
+            shares = _padded_alike([self.batch(step.task, groups, width) for groups in dealt])
+        counts = np.sum([share["counts"] for share in shares], axis=0)
+        return [{**share, "counts": counts} for share in shares]
+
+    def batch(self, task: str, groups: Sequence[Group], min_row: int = _MIN_ROW) -> Batch:
         # A replica without work still has to join the step, with a sentence that has no gold.
         groups = groups or [(Example(next(iter(self._tokens))),)]
         examples = [example for group in groups for example in group]
@@ -80,13 +90,15 @@ class Batcher:
         if task == PROBLEM_METHOD and config.uses_context:
             columns["previous"] = [example.previous for example in examples]
             columns["next"] = [example.next for example in examples]
-        batch, places = self._pack({text for column in columns.values() for text in column})
+        batch, places = self._pack({t for column in columns.values() for t in column}, min_row)
 
         length = max(len(places[text]) for text in columns["target"])
         cut = None if config.architecture == "sequential" else length
+        # One length for all keeps the number of compiled programs small.
+        padded = batch["token_ids"].shape[1] if self._fixed_shapes else 0
         for name in ("target", "previous", "next"):
             texts = columns.get(name, columns["target"])
-            batch[name] = self._matrix([places[text][:cut] for text in texts])
+            batch[name] = self._matrix([places[text][:cut] for text in texts], padded)
         ends = np.cumsum([len(group) for group in groups])
         batch["abstracts"] = self._matrix(np.split(np.arange(ends[-1]), ends[:-1]))
 
@@ -104,11 +116,11 @@ class Batcher:
         counts = [(batch[name] >= 0).sum() for name in ("labels", "tags", "roles")]
         return {**batch, "counts": np.array(counts, np.float32)}
 
-    def _pack(self, texts: set[str]) -> tuple[Batch, dict[str, np.ndarray]]:
+    def _pack(self, texts: set[str], min_row: int) -> tuple[Batch, dict[str, np.ndarray]]:
         """Lay sentences end to end in few rows; return those and each text's flat positions."""
         longest_first = sorted(texts, key=lambda text: (-len(self._tokens[text]), text))
         lengths = [len(self._tokens[text]) for text in longest_first]
-        narrowest = max(lengths[0], _MIN_ROW)
+        narrowest = max(lengths[0], min_row)
         widths = [self._size(narrowest)] if self._fixed_shapes else range(narrowest, narrowest + 32)
         layouts = {width: _first_fit(lengths, width) for width in widths}
         width = min(layouts, key=lambda width: width * (max(layouts[width]) // width + 1))
@@ -129,8 +141,8 @@ class Batcher:
             places[text] = np.arange(start, start + length)
         return batch, places
 
-    def _matrix(self, rows: Sequence[np.ndarray]) -> np.ndarray:
-        shape = (self._size(len(rows)), self._size(max(map(len, rows))))
+    def _matrix(self, rows: Sequence[np.ndarray], min_length: int = 0) -> np.ndarray:
+        shape = (self._size(len(rows)), self._size(max(min_length, *map(len, rows))))
         matrix = np.full(shape, -1, np.int32)
         for target, row in zip(matrix, rows, strict=False):
             target[: len(row)] = row
@@ -138,6 +150,18 @@ class Batcher:
 
     def _size(self, size: int) -> int:
         return max(8, 1 << (size - 1).bit_length()) if self._fixed_shapes else size
+
+
+def _padded_alike(batches: Sequence[Batch]) -> list[Batch]:
+    """Pad each array to the largest of its name."""
+    padded: list[Batch] = [{} for _ in batches]
+    for name in batches[0]:
+        shape = np.max([batch[name].shape for batch in batches], axis=0)
+        fill = 0 if name in ("token_ids", "positions", "vectors") else -1
+        for batch, result in zip(batches, padded, strict=True):
+            missing = [(0, size) for size in shape - batch[name].shape]
+            result[name] = np.pad(batch[name], missing, constant_values=fill)
+    return padded
 
 
 def _first_fit(lengths: Sequence[int], width: int) -> list[int]:

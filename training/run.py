@@ -1,5 +1,6 @@
 """`python -m training.run`: train a model, score it and save it."""
 
+import argparse
 import hashlib
 import logging
 import sys
@@ -12,6 +13,7 @@ from sentex_tf.commands import run_command
 from sentex_tf.errors import require
 from sentex_tf.files import write_json
 from training.arguments import build_parser, chosen_settings
+from training.cluster import explaining_lost_workers, together
 from training.datasets import Dataset, Split, load_dataset, split_dataset
 from training.describe import count_seen, describe_model
 from training.metrics import (
@@ -21,8 +23,15 @@ from training.metrics import (
     read_outcomes,
     write_outcomes,
 )
-from training.run_folder import check_folder, default_folder, write_config
+from training.run_folder import check_folder, check_same, default_folder, write_config
 from training.settings import Settings, preset_settings
+from training.strategies import (
+    add_strategy_arguments,
+    has_accelerator,
+    is_chief,
+    open_strategy,
+    using_precision,
+)
 
 if TYPE_CHECKING:
     from sentex_tf.backend import tf
@@ -33,8 +42,10 @@ _PREDICTIONS, _BEFORE = "predictions.jsonl", "predictions-before.jsonl"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
-    for module in ("sklearn", "tensorboard"):
+    parser = build_parser()
+    add_strategy_arguments(parser)
+    arguments = parser.parse_args(argv)
+    for module in ("sklearn", "tensorboard", "matplotlib"):
         require(module, "train")
     dataset = load_dataset(arguments.dataset, arguments.five_labels)
     dataset = replace(dataset, documents=dataset.documents[: arguments.max_documents])
@@ -43,10 +54,25 @@ def main(argv: Sequence[str] | None = None) -> int:
         dataset = replace(dataset, test=())
     splits = [split_dataset(dataset, k, arguments.folds or 5) for k in range(arguments.folds or 1)]
 
-    from sentex_tf.backend import tf
-    from training.strategies import has_accelerator, is_chief
+    strategy = open_strategy(arguments.strategy, arguments.devices)
+    with explaining_lost_workers(strategy), using_precision(arguments.precision) as precision:
+        hardware = {"replicas": strategy.num_replicas_in_sync, "precision": precision}
+        settings, folder = _prepare(arguments, dataset, splits, strategy, hardware)
+        metrics = run(settings, dataset, splits, folder, strategy, arguments.xla)
+    if metrics:
+        print(format_metrics(metrics))
+        logger.info("Try it: sentex extract --model %s PAPER", folder / "model")
+    return 0
 
-    strategy = tf.distribute.get_strategy()
+
+def _prepare(
+    arguments: argparse.Namespace,
+    dataset: Dataset,
+    splits: Sequence[Split],
+    strategy: "tf.distribute.Strategy",
+    hardware: dict[str, Any],
+) -> tuple[Settings, Path]:
+    """Settle what to train and where to write it, with the chief's folder for every worker."""
     preset, reason = arguments.preset, ""
     if preset is None:
         preset = "paper" if has_accelerator() and not arguments.init else "cpu"
@@ -54,29 +80,34 @@ def main(argv: Sequence[str] | None = None) -> int:
             " (the default with --init)" if arguments.init else " (the default on this machine)"
         )
     settings = preset_settings(preset, dataset, **chosen_settings(arguments))
-    folder = arguments.output or default_folder(dataset.name, arguments.resume)
     config = {"dataset": dataset.name, "data_hash": _hash(dataset), "folds": arguments.folds}
     config |= asdict(settings)
-    if is_chief(strategy):
-        check_folder(folder, config, arguments.resume)
+    check_same(together(strategy, lambda: config | hardware))
+
+    def choose_folder() -> str:
+        chosen = arguments.output or default_folder(dataset.name, arguments.resume)
+        if is_chief(strategy):
+            check_folder(chosen, config, arguments.resume)
+        return str(chosen)
+
+    folder = Path(together(strategy, choose_folder)[0])
     info = describe_model(settings, dataset)
     logger.info(
         "Preset %s%s: %s on %s, %s tuning, %d epoch(s). Writing to %s.",
         *(preset, reason, settings.architecture, info.encoder.hub_id or info.encoder.folder),
         *(settings.tuning, settings.epochs, folder),
     )
+    if hardware != {"replicas": 1, "precision": "float32"}:
+        logger.info("Training on %(replicas)d device(s), in %(precision)s.", hardware)
     if seen := sum(count_seen(info.card, split.test) for split in splits):
         logger.warning(
             "%s was trained on %d of the test documents, so the scores will be too high.",
             *(settings.init, seen),
         )
     if is_chief(strategy):
-        write_config(folder, config)
-    metrics = run(settings, dataset, splits, folder, strategy)
-    if metrics:
-        print(format_metrics(metrics))
-        logger.info("Try it: sentex extract --model %s PAPER", folder / "model")
-    return 0
+        # The hardware is only recorded: a run may resume on other devices.
+        write_config(folder, config | {"hardware": hardware})
+    return settings, folder
 
 
 def run(
@@ -89,29 +120,36 @@ def run(
 ) -> dict[str, Any] | None:
     """Train on each split that has no result in `folder` yet; the chief returns the metrics.
 
-    The first split's model and log are in `folder` itself, the others' in `folds/K/`.
+    The first split's model and log are in `folder` itself, the others' in `folds/K/`. Only the
+    chief reads or writes there, so workers need not share a disk.
     """
+    from training.board import Board
     from training.fit import CHECKPOINT, fit
-    from training.strategies import is_chief
 
     results = [folder / "folds" / str(number) for number in range(len(splits))]
+    finished = together(strategy, lambda: [(r / _PREDICTIONS).exists() for r in results])[0]
     for number, (split, result) in enumerate(zip(splits, results, strict=True)):
-        if (result / _PREDICTIONS).exists():
+        if finished[number]:
             continue
         sizes = (len(split.train), len(split.validation), len(split.test))
         logger.info("Fold %d: %d training, %d validation and %d test documents.", number, *sizes)
         home = result if number else folder
-        fitted = fit(settings, dataset, split, home, strategy, xla)
+        fitted = fit(settings, dataset, split, home if is_chief(strategy) else None, strategy, xla)
         if is_chief(strategy):
             model = fitted.model
             scores = compute_metrics(fitted.outcomes, dataset.labels)
             model.info = replace(model.info, card={"scores": scores, **model.info.card})
             model.save(home / "model")
+            board = Board(home / "tensorboard")
+            board.scores("test", scores, settings.epochs)
+            board.flush()
             if fitted.before:
                 write_outcomes(result / _BEFORE, fitted.before)
             # Last, because it marks the fold as done.
             write_outcomes(result / _PREDICTIONS, [{**o, "fold": number} for o in fitted.outcomes])
             (home / CHECKPOINT).unlink(missing_ok=True)
+    # A worker that left while the chief still scores would count as lost.
+    together(strategy, lambda: None)
     if not is_chief(strategy):
         return None
 

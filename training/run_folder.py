@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,17 @@ def check_folder(folder: Path, config: dict[str, Any], resume: bool) -> None:
                 f"{folder} was started with {name} {stored[name]}, not {value}. "
                 "Resume with the same data and flags, or name a new --output."
             )
+
+
+def check_same(configs: Sequence[dict[str, Any]]) -> None:
+    """Refuse workers that would not train the same model as the first, the chief."""
+    for number, config in enumerate(configs):
+        for name, value in configs[0].items():
+            if config.get(name) != value:
+                raise UsageError(
+                    f"Worker {number} has {name} {config.get(name)}, but the chief has {value}. "
+                    "Start all workers with the same data and flags, on like hardware."
+                )
 
 
 def write_config(folder: Path, config: dict[str, Any]) -> None:

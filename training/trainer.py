@@ -4,23 +4,25 @@ It runs steps through `strategy.run`, because Keras 3's `fit` fails with several
 """
 
 import logging
-import sys
 import time
+import zlib
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from tqdm import tqdm
-
 from sentex_tf.backend import keras, tf
+from sentex_tf.errors import UsageError
 from sentex_tf.models.model import Model
-from training.checkpoint import Progress, restore_checkpoint, save_checkpoint
+from training.checkpoint import Progress, resume, save_checkpoint
+from training.cluster import together
 from training.examples import Stream
 from training.frozen import frozen_vectors, is_cacheable
 from training.losses import TaskLoss, Tensors
 from training.optimizer import LinearSchedule, SummedAdam
 from training.pipeline import Batcher
+from training.progress import StepDisplay
 from training.schedule import plan_steps
 from training.settings import Settings
 from training.strategies import is_chief, needs_fixed_shapes
@@ -43,7 +45,7 @@ class Trainer:
     """Trains `model`, which was built in the scope of `strategy`, in place.
 
     Args:
-        xla: Compile the step, as a TPU always does.
+        xla: Compile the forward and backward pass. A TPU compiles the whole step anyway.
     """
 
     def __init__(
@@ -67,6 +69,7 @@ class Trainer:
         self.steps = plan_steps(
             streams, settings.epochs, settings.batch_size, settings.seed, lambda t: len(tokens[t])
         )
+        self._fingerprint = [len(self.steps), zlib.crc32(ascii(texts).encode())]
         self._variables = model.network.trained_weights()
         with self._strategy.scope():
             self._optimizers = self._build_optimizers()
@@ -80,31 +83,22 @@ class Trainer:
     def fit(self, checkpoint: Path | None = None, monitor: Monitor | None = None) -> None:
         """Run every step that is left. With a `checkpoint` path, resume from it and keep it."""
         chief = is_chief(self._strategy)
-        progress = Progress()
-        if checkpoint and checkpoint.exists():
-            progress = restore_checkpoint(checkpoint, self._state())
+        if any(f != self._fingerprint for f in together(self._strategy, lambda: self._fingerprint)):
+            raise UsageError("The workers have different training sentences. Give all the same.")
+        progress = resume(checkpoint, self._state(), self._strategy)
+        if progress.step:
             logger.info("Resuming at step %d of %d.", progress.step, len(self.steps))
         left = self.steps[progress.step :]
         batches = self._strategy.distribute_datasets_from_function(
             partial(self.batcher.dataset, left)
         )
         saved_at = time.monotonic()
-        with tqdm(
-            total=len(self.steps),
-            initial=progress.step,
-            unit="step",
-            smoothing=0.02,
-            mininterval=0.5 if sys.stderr.isatty() else 30,
-            maxinterval=60,
-            leave=False,
-            disable=not chief,
-        ) as bar:
+        display = StepDisplay(progress.step, len(self.steps), self._settings.epochs, not chief)
+        with closing(display):
             for step, batch in zip(left, batches, strict=False):
                 losses = {k: float(v) for k, v in self.step_functions[step.task](batch).items()}
                 progress.step += 1
-                bar.set_description(f"Epoch {step.epoch + 1}/{self._settings.epochs}", False)
-                bar.set_postfix_str(f"loss {sum(losses.values()):.3f}", False)
-                bar.update()
+                display.advance(step.epoch + 1, sum(losses.values()))
                 if not chief:
                     continue
                 upcoming = self.steps[progress.step : progress.step + 1]
@@ -112,7 +106,6 @@ class Trainer:
                 if monitor:
                     monitor.after_step(progress.step, losses)
                     if ends_epoch:
-                        bar.clear()
                         self._note_score(monitor.after_epoch(step.epoch + 1), progress)
                 if checkpoint and (ends_epoch or time.monotonic() - saved_at > CHECKPOINT_SECONDS):
                     save_checkpoint(checkpoint, self._state(), progress)
