@@ -8,17 +8,22 @@ import tokenizers
 from sentex_tf.backend import tf
 from sentex_tf.models.tokens import MAX_PIECES, Tokens, encodable, marker_ids
 
-# Past these there are only ideographs that stay as they are, and private or unassigned points.
-_RANGES = ((0, 0xD800), (0xE000, 0x20000), (0x2F800, 0x2FA20), (0xE0000, 0xE0200))
-_SEPARATOR = "|"
+# Outside these there are only points that stay as they are, and the two private planes.
+_RANGES = ((0, 0xD800), (0xE000, 0x2FA20), (0xE0000, 0xE0200))
+_PRIVATE_PLANES, _PRIVATE_POINT = 0xF0000, 0xE000
+# It stays as it is, ends no word, and is part of no other character's decomposition.
+_SEPARATOR = "0"
+# A table takes most of a second to make, and there are only a few kinds of normalization.
+_tables: dict[str, tuple[np.ndarray, ...]] = {}
 
 
 class WordPieceTokenizer:
-    """tensorflow-text's WordPiece, behind the reference tokenizer's own normalization.
+    """tensorflow-text's WordPiece, behind the reference tokenizer's own way of finding words.
 
     `FastBertNormalizer` also folds compatibility characters such as "ß", "µ" and "²", which
-    the encoders were trained to tell apart. A table of what the reference does to each code
-    point gives its exact ids, and offsets in code points as well.
+    the encoders were trained to tell apart, and tensorflow-text has another idea of what is
+    punctuation. A table of what the reference does to each code point gives its exact ids, and
+    offsets in code points as well.
     """
 
     def __init__(self, vocabulary: tokenizers.Tokenizer, max_length: int = MAX_PIECES) -> None:
@@ -28,13 +33,22 @@ class WordPieceTokenizer:
         names = {index: name for name, index in ids.items()}
         # A vocabulary file that repeats a line leaves a gap in the ids.
         self.pieces = [names.get(index, f"[gap{index}]") for index in range(max(names) + 1)]
+        self._longest_word = vocabulary.model.max_input_chars_per_word
         self._splitter = tensorflow_text.FastWordpieceTokenizer(
-            self.pieces, token_out_type=tf.int32, unknown_token=vocabulary.model.unk_token
+            self.pieces,
+            max_bytes_per_word=4 * self._longest_word,
+            token_out_type=tf.int32,
+            unknown_token=vocabulary.model.unk_token,
+            no_pretokenization=True,
         )
         self._first, self._last = marker_ids(vocabulary)
         self._room = max_length - 2
-        self._changed, self._replacements = _normalization_table(vocabulary.normalizer)
-        self._traced = tf.function(self, input_signature=[tf.TensorSpec([None], tf.string)])
+        rules = repr((vocabulary.normalizer, vocabulary.pre_tokenizer))
+        if rules not in _tables:
+            _tables[rules] = _character_table(vocabulary)
+        self._apart, self._changed, self._replacements = _tables[rules]
+        signature = [tf.TensorSpec([None], tf.string)]
+        self._traced = tf.function(self, input_signature=signature, autograph=False)
 
     def __call__(self, texts: tf.Tensor) -> dict[str, tf.RaggedTensor | tf.Tensor]:
         """Tokenize strings `(batch,)`. Bytes that are not UTF-8 are dropped.
@@ -43,16 +57,21 @@ class WordPieceTokenizer:
         and `truncated` `(batch,)`.
         """
         points = tf.strings.unicode_decode(texts, "UTF-8").with_row_splits_dtype(tf.int32)
+        # The last two points of a plane are not private, but non-characters.
+        private = (points.values >= _PRIVATE_PLANES) & (points.values % 0x10000 < 0xFFFE)
+        points = points.with_values(tf.where(private, _PRIVATE_POINT, points.values))
         place = tf.minimum(tf.searchsorted(self._changed, points.values), len(self._changed) - 1)
+        characters = tf.strings.unicode_encode(points.values[:, None], "UTF-8")
+        apart = tf.searchsorted(self._apart, points.values, "right") % 2 == 1
         characters = tf.where(
             tf.gather(self._changed, place) == points.values,
             tf.gather(self._replacements, place),
-            tf.strings.unicode_encode(points.values[:, None], "UTF-8"),
+            tf.where(apart, " " + characters + " ", characters),
         )
         normalized = tf.strings.unsorted_segment_join(
             characters, points.value_rowids(), tf.size(texts)
         )
-        ids, starts, ends = self._splitter.tokenize_with_offsets(normalized)
+        ids, starts, ends = self._split(normalized)
         truncated = ids.row_lengths() > self._room
         ids, starts, ends = (pieces[:, : self._room] for pieces in (ids, starts, ends))
 
@@ -61,7 +80,7 @@ class WordPieceTokenizer:
         rows = ids.value_rowids()
 
         def to_code_points(offsets: tf.RaggedTensor, side: str) -> tf.RaggedTensor:
-            at = tf.cast(offsets.values, tf.int32) + tf.gather(text_bytes, rows)
+            at = offsets.values + tf.gather(text_bytes, rows)
             found = tf.searchsorted(byte_ends, at, side) - tf.gather(points.row_starts(), rows)
             return ids.with_values(found)
 
@@ -85,17 +104,47 @@ class WordPieceTokenizer:
         offsets = np.split(np.stack([result["starts"].values, result["ends"].values], -1), cuts)
         return list(map(Tokens, ids, offsets, result["truncated"].numpy().tolist()))
 
+    def _split(self, texts: tf.Tensor) -> tuple[tf.RaggedTensor, ...]:
+        """Return the pieces' ids, and their starts and ends in bytes, each `(batch, None)`."""
+        words = tf.strings.split(texts, " ")
+        sizes = tf.strings.length(words.values)
+        before = tf.cumsum(sizes + 1, exclusive=True)
+        word_starts = before - tf.gather(
+            before, tf.gather(words.row_starts(), words.value_rowids())
+        )
+        # The reference's limit is in characters, the splitter's in bytes. A space is unknown too.
+        too_long = tf.strings.length(words.values, unit="UTF8_CHAR") > self._longest_word
+        ids, starts, ends = self._splitter.tokenize_with_offsets(
+            tf.where(too_long, " ", words.values)
+        )
+        word = ids.value_rowids()
+        starts, ends = (tf.cast(offsets.values, tf.int32) for offsets in (starts, ends))
+        ends = tf.where(tf.gather(too_long, word), tf.gather(sizes, word), ends)
+        shift = tf.gather(word_starts, word)
+        splits = tf.gather(ids.row_splits, words.row_splits)
+        return tuple(
+            tf.RaggedTensor.from_row_splits(values, splits, validate=False)
+            for values in (ids.values, starts + shift, ends + shift)
+        )
 
-def _normalization_table(
-    normalizer: tokenizers.normalizers.Normalizer,
-) -> tuple[np.ndarray, list[str]]:
-    """Return the sorted code points that `normalizer` changes, and what each becomes."""
+
+def _character_table(vocabulary: tokenizers.Tokenizer) -> tuple[np.ndarray, ...]:
+    """Return what the reference does to each code point, such that words end at spaces only.
+
+    These are the bounds of the ranges that stand apart as words, like punctuation and
+    ideographs; the sorted points that change in another way; and what each of those becomes.
+    """
     characters = [chr(p) for bounds in _RANGES for p in range(*bounds) if chr(p) != _SEPARATOR]
-    results = normalizer.normalize_str(_SEPARATOR.join(characters)).split(_SEPARATOR)
-    # The splitter sets ideographs apart by itself, so the spaces around them are not needed.
-    changes = {
-        ord(character): result
-        for character, result in zip(characters, results, strict=True)
-        if result not in (character, f" {character} ")
-    }
-    return np.array(list(changes), np.int32), list(changes.values())
+    text = vocabulary.normalizer.normalize_str(_SEPARATOR.join(["", *characters, ""]))
+    words = (word for word, _ in vocabulary.pre_tokenizer.pre_tokenize_str(text))
+    results = " ".join(words).split(_SEPARATOR)[1:-1]
+    bounds: set[int] = set()
+    changes = {}
+    for character, result in zip(characters, results, strict=True):
+        if result == f" {character} ":
+            # The bound between two neighbours cancels out.
+            bounds ^= {ord(character), ord(character) + 1}
+        elif result != character:
+            changes[ord(character)] = result
+    points = (np.array(one, np.int32) for one in (sorted(bounds), list(changes)))
+    return *points, np.array(list(changes.values()), object)
