@@ -13,6 +13,7 @@ from sentex_tf.commands import run_command
 from sentex_tf.digest import DEFAULT_TOP
 from sentex_tf.document import LABELS
 from sentex_tf.engines import ENGINES
+from sentex_tf.engines.server import Server
 from sentex_tf.errors import UsageError
 from sentex_tf.extractor import Extractor
 from sentex_tf.readers.base import ReadOptions
@@ -91,7 +92,8 @@ def _parser() -> argparse.ArgumentParser:
     _add_output_flags(extract)
     model = _add_model_flags(extract)
     model.add_argument("--engine", choices=ENGINES, default="auto", help="what runs the model")
-    _add_read_flags(extract)
+    _add_server_flags(extract)
+    add_read_flags(extract)
 
     about = "write a model and its encoder as one folder, for use offline"
     bundle = commands.add_parser("bundle", help=about, description=f"{about.capitalize()}.")
@@ -134,7 +136,23 @@ def _add_model_flags(parser: argparse.ArgumentParser) -> Any:
     return group
 
 
-def _add_read_flags(parser: argparse.ArgumentParser) -> None:
+def _add_server_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("server").add_argument
+    add("--server", metavar="HOST:PORT", help="run the model on TensorFlow Serving, over gRPC")
+    add("--server-model", metavar="NAME", help="the served model's name (default: sentex)")
+    add("--server-version", metavar="N_OR_LABEL", help="default: the highest that is loaded")
+    add(
+        "--server-timeout",
+        type=_positive(float),
+        metavar="SECONDS",
+        help="the deadline of each request (default: 120)",
+    )
+    add("--server-tls", action="store_true", help="encrypt the connection")
+    add("--server-ca", metavar="FILE", help="the PEM certificates to trust; implies --server-tls")
+
+
+def add_read_flags(parser: argparse.ArgumentParser) -> None:
+    """Add a flag for each field of `ReadOptions`."""
     group = parser.add_argument_group("reading")
     for field in fields(ReadOptions):
         flag = f"--{field.name.replace('_', '-')}"
@@ -189,16 +207,41 @@ def _extract(args: argparse.Namespace) -> int:
         "top": args.top or DEFAULT_TOP,
         "attention": args.attention or output.format == "html",
     }
+    server = _server(args)
+    extractor = Extractor(server=server, **settings)
+    if server:
+        # What decides the model. A run may be resumed with another deadline or certificate.
+        settings["server"] = f"{server.address}/{server.model}"
+        settings["server-version"] = server.version
     job = Job(
         inputs=output.admit(find_inputs(args.inputs)),
         output=output,
         read_options=read_options,
-        label=Extractor(**settings).label,
+        label=extractor.label,
         settings={"version": __version__} | {f"--{name}": settings[name] for name in settings},
         resume=args.resume,
         retry_failed=args.retry_failed,
     )
     return run(job)
+
+
+def _server(args: argparse.Namespace) -> Server | None:
+    version = args.server_version
+    choices = {
+        "model": args.server_model,
+        "version": int(version) if version and version.isdecimal() else version,
+        "timeout": args.server_timeout,
+        "tls": args.server_tls or None,
+        "ca_file": args.server_ca,
+    }
+    given = {name: value for name, value in choices.items() if value is not None}
+    if args.server is None:
+        if given:
+            raise UsageError("The --server-... flags need --server HOST:PORT. Add that.")
+        return None
+    if args.model or args.encoder or args.engine != "auto":
+        raise UsageError("A server runs its own model. Leave out --model, --encoder and --engine.")
+    return Server(args.server, **given)
 
 
 def _output(args: argparse.Namespace) -> "Output":

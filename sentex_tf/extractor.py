@@ -16,6 +16,7 @@ from sentex_tf.batch.pipeline import labelled_entries
 from sentex_tf.digest import DEFAULT_TOP, with_digest
 from sentex_tf.document import ABSTRACT, Document
 from sentex_tf.engines import Engine
+from sentex_tf.engines.server import Server
 from sentex_tf.errors import InputError, UsageError
 from sentex_tf.readers.base import Failure, NoText, ReadOptions
 from sentex_tf.readers.language import looks_english
@@ -36,6 +37,7 @@ class Extractor:
         model: A shipped model's name or a model folder. None is the default shipped model.
         engine: The name of what runs the model, or an `Engine` that is ready to use.
         encoder: A local folder to use in place of the model's encoder from the hub.
+        server: `HOST:PORT` of a TensorFlow Serving server that runs the model, or a `Server`.
         top: The most sentences in each part of a digest.
         attention: Whether to fill `Sentence.attention`.
         read_options: Choices and limits for reading files.
@@ -52,6 +54,7 @@ class Extractor:
         *,
         engine: str | Engine = "auto",
         encoder: str | Path | None = None,
+        server: str | Server | None = None,
         top: int = DEFAULT_TOP,
         attention: bool = False,
         read_options: ReadOptions | None = None,
@@ -60,6 +63,12 @@ class Extractor:
             raise UsageError(f"top must be at least 1, not {top}.")
         if not isinstance(engine, str) and (model, encoder) != (None, None):
             raise UsageError("An Engine already holds its model. Leave out model and encoder.")
+        if server is not None and (model, encoder, engine) != (None, None, "auto"):
+            raise UsageError("A server runs its own model. Leave out model, encoder and engine.")
+        if server is not None:
+            from sentex_tf.engines.remote import RemoteEngine
+
+            engine = RemoteEngine(Server(server) if isinstance(server, str) else server)
         self._model = model
         self._engine = engine
         self._encoder = encoder
