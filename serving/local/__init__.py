@@ -1,0 +1,1 @@
+"""A small stand-in for TensorFlow Serving, for development and tests."""
