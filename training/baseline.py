@@ -62,7 +62,7 @@ def tfidf_outcomes(dataset: Dataset, split: Split) -> list[Outcome]:
         return []
     words = text.TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\w+|\S")
     words.fit(_texts(train))
-    model = linear.LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
+    model = linear.LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=1000)
     # The solver's steps are too small to share out; on a busy machine more threads only wait.
     with require("threadpoolctl", "train").threadpool_limits(1):
         model.fit(_features(words, train, task), gold)
