@@ -39,6 +39,10 @@ class TensorFlowRuntime:
         return tf.function(call, input_signature=[signature], autograph=False)
 
 
+def batch_tokens() -> int:
+    return 16384 if tf.config.list_physical_devices("GPU") else 2048
+
+
 def tensorflow_engine(model: Model) -> LocalEngine:
-    batch_tokens = 16384 if tf.config.list_physical_devices("GPU") else 2048
-    return LocalEngine(model.info, model.tokenizer, TensorFlowRuntime(model.network), batch_tokens)
+    runtime = TensorFlowRuntime(model.network)
+    return LocalEngine(model.info, model.tokenizer, runtime, batch_tokens())
