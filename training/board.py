@@ -4,7 +4,7 @@ Sentences appear only inside images. TensorBoard renders its text summaries as M
 none is written.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,12 +52,17 @@ class Board:
     def hyperparameters(self, values: Mapping[str, object]) -> None:
         from tensorboard.plugins.hparams import summary_v2
 
-        plain = {
-            name: value if isinstance(value, int | float) else one_line(str(value or "none"))
-            for name, value in values.items()
-        }
         with self._writer.as_default():
-            summary_v2.hparams(plain)
+            summary_v2.hparams(dict(_flattened(values)))
 
     def flush(self) -> None:
         self._writer.flush()
+
+
+def _flattened(values: Mapping[str, object]) -> Iterator[tuple[str, float | str]]:
+    """Yield each value as a number, a boolean or a string, which is all that TensorBoard takes."""
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            yield from ((f"{name}.{inner}", plain) for inner, plain in _flattened(value))
+        else:
+            yield name, value if isinstance(value, int | float) else one_line(str(value or "none"))

@@ -52,7 +52,9 @@ class TaskLoss:
         gold = tf.where(mask, tf.gather(batch["labels"], tf.maximum(batch["abstracts"], 0)), -1)
         if "crf" in self._network.config.without:
             return _cross_entropy(gold, emissions)
-        crf = self._network.abstract_head.get_layer("crf")
+        head = self._network.abstract_head
+        assert head is not None
+        crf = head.get_layer("crf")
         return -tf.reduce_sum(crf.log_likelihood(emissions, gold, mask))
 
 

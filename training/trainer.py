@@ -138,7 +138,9 @@ class Trainer:
             found = tape.gradient(total, {k: v.value for k, v in self._variables.items()})
             return losses, {k: tf.convert_to_tensor(g) for k, g in found.items() if g is not None}
 
-        compute = tf.function(gradients, jit_compile=True) if self._xla else gradients
+        compute = gradients
+        if self._xla:
+            compute = tf.function(gradients, jit_compile=True, autograph=False)
 
         def replica_step(batch: Tensors) -> Tensors:
             losses, found = compute(batch)
