@@ -45,6 +45,7 @@ def multiply_rate(int8: bool) -> float:
 def sentence_operations(model: Model, lengths: Sequence[int]) -> float:
     """Return the mean operations of the encoder and the label head, with no padding or repeat."""
     network = model.network
+    assert network.label_head is not None
     blocks = network.encoder.backbone.transformer_layers
     weights = [weight for part in (*blocks, network.label_head) for weight in part.weights]
     for_each_token = sum(prod(w.shape) for w in weights if w.name.endswith("kernel"))

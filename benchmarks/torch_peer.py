@@ -49,7 +49,7 @@ class Inference:
             for i, row in zip(batch, self._encode([ids[i] for i in batch])[0], strict=True):
                 vectors[texts[i]] = row[: len(ids[i])]
         lengths = [len(vectors[row[0]]) for row in self._rows]
-        logits = {}
+        logits: dict[int, list[float]] = {}
         for batch in length_batches(lengths, _BATCH_TOKENS):
             columns = [
                 pad_sequence([vectors[self._rows[i][side]][: lengths[i]] for i in batch], True)

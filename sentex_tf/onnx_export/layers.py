@@ -53,7 +53,7 @@ def _attention(
     sources = (query, value, value)
     denses = (layer.query_dense, layer.key_dense, layer.value_dense)
     projected = [
-        product(graph, source, np.reshape(dense.kernel, (source.shape[-1], -1)))
+        product(graph, source, np.reshape(dense.kernel, (dense.kernel.shape[0], -1)))
         for source, dense in zip(sources, denses, strict=True)
     ]
     # Softmax cancels the keys' bias, and the values' passes through it into the output's.
