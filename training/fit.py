@@ -58,11 +58,13 @@ def fit(
     strategy = strategy or tf.distribute.get_strategy()
     info = describe_model(settings, dataset)
     gold = _sample_sentences(split.train, settings)
-    augmentation = augment_fold(settings, dataset, replace(split, train=gold), folder, strategy)
+    # Workers would wait for each other if only some had the discriminator in their cache.
+    local = None if isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy) else strategy
+    log = folder if is_chief(strategy) else None
+    augmentation = augment_fold(settings, dataset, replace(split, train=gold), log, local)
     taught: tuple[Document, ...] = ()
     if settings.self_train:
         unlabelled = new_documents(settings.self_train, split)
-        log = folder if is_chief(strategy) else None
         taught = model_labelled(unlabelled, _teacher(settings, dataset, split), dataset, log)
     stream = _stream(settings, dataset, gold, taught, augmentation)
     if not stream.groups:
@@ -80,8 +82,8 @@ def fit(
     before = predict_outcomes(engine, scored, dataset.task) if settings.init else []
     monitor = None
     if chief and (folder or settings.keep_best):
-        log = folder / "tensorboard" if folder else None
-        monitor = RunMonitor(log, engine, dataset, split.validation, settings)
+        board = folder / "tensorboard" if folder else None
+        monitor = RunMonitor(board, engine, dataset, split.validation, settings)
     trainer = Trainer(model, [stream], settings, strategy, xla)
     trainer.fit(folder / CHECKPOINT if folder else None, monitor)
     has_phrases = dataset.has_phrases and info.config.phrases

@@ -28,11 +28,12 @@ class TaskLoss:
             indexes, outputs = ["target", "abstracts"], ["emissions", "role_logits"]
         inputs |= {name: network.input[name] for name in indexes if name in network.input}
         self._input_names = list(inputs)
-        self._model = keras.Model(inputs, {k: v for k, v in network.output.items() if k in outputs})
+        wanted = {name: value for name, value in network.output.items() if name in outputs}
+        self._model = keras.Model(list(inputs.values()), wanted)
 
     def __call__(self, batch: Tensors) -> Tensors:
         """Return each weighted loss: this replica's share of the mean over the step."""
-        outputs = self._model({name: batch[name] for name in self._input_names}, training=True)
+        outputs = self._model([batch[name] for name in self._input_names], training=True)
         labels, tags, roles = tf.unstack(tf.maximum(batch["counts"], 1.0), num=3)
         losses = {}
         if "logits" in outputs:

@@ -175,10 +175,15 @@ def download_encoder(hub_id: str, revision: str | None = None) -> EncoderFiles:
 
 
 def _cached(hub_id: str, revision: str | None) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+    """Look into the hub's cache directly: its own look-up imports a whole HTTP stack."""
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    def find(*names: str) -> Path | None:
-        found = (try_to_load_from_cache(hub_id, name, revision=revision) for name in names)
-        return next((Path(path).parent for path in found if isinstance(path, str)), None)
-
-    return find("config.json") and find("tokenizer.json", "vocab.txt") and find(*WEIGHT_FILES)
+    repository = Path(HF_HUB_CACHE, "--".join(["models", *hub_id.split("/")]))
+    if revision is None:
+        if not (repository / "refs" / "main").is_file():
+            return None
+        revision = (repository / "refs" / "main").read_text().strip()
+    folder = repository / "snapshots" / revision
+    needed = (["config.json"], ["tokenizer.json", "vocab.txt", "vocab.json"], WEIGHT_FILES)
+    whole = all(any((folder / name).is_file() for name in names) for names in needed)
+    return folder if whole else None

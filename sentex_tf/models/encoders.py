@@ -44,8 +44,8 @@ class TransformerEncoder(Encoder):
             vectors += backbone.segment_embedding.embeddings[0]
         vectors = backbone.embeddings_layer_norm(vectors)
         vectors = backbone.embeddings_dropout(vectors, training=training)
-        sentence = ops.cumsum(ops.cast(positions == 0, "int32"), axis=1)
-        same_sentence = sentence[:, :, None] == sentence[:, None, :]
+        sentence = ops.cumsum(ops.cast(ops.equal(positions, 0), "int32"), axis=1)
+        same_sentence = ops.equal(sentence[:, :, None], sentence[:, None, :])
         for block in backbone.transformer_layers:
             vectors = block(vectors, attention_mask=same_sentence, training=training)
         return vectors

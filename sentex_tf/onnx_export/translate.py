@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from typing import Any
-from unittest import mock
 
-from sentex_tf.backend import keras, ops
+from sentex_tf.backend import keras
 from sentex_tf.models.network import Network
 from sentex_tf.onnx_export.graph import Graph, Value
 from sentex_tf.onnx_export.layers import LAYERS
@@ -61,7 +60,8 @@ def translate(
         if isinstance(operation, keras.layers.Layer):
             rule = next((LAYERS[kind] for kind in type(operation).__mro__ if kind in LAYERS), None)
             if rule is None:
-                return resolve(keras.tree.flatten(_step_into(operation, args, kwargs)))
+                # Its own code, run on symbolic tensors, records what it is made of.
+                return resolve(keras.tree.flatten(operation.call(*args, **kwargs)))
         elif (rule := OPERATIONS.get(type(operation).__name__)) is None:
             raise NotImplementedError(f"{type(operation).__name__} has no ONNX rule")
         named = {k: resolve(v) for k, v in kwargs.items() if k != "training" and v is not None}
@@ -69,10 +69,3 @@ def translate(
         return list(results) if isinstance(results, tuple) else [results]
 
     return graph.serialize({name: resolve(tensor) for name, tensor in outputs.items()})
-
-
-def _step_into(layer: keras.layers.Layer, args: tuple, kwargs: dict[str, Any]) -> Any:
-    """Run a layer's own code on symbolic tensors, which records what it is made of."""
-    # Symbolic tensors have every operator of real ones but this.
-    with mock.patch.object(keras.KerasTensor, "__eq__", ops.equal):
-        return layer.call(*args, **kwargs)
