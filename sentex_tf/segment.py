@@ -41,6 +41,9 @@ _ASIDE = re.compile(r"\([^()]{1,200}+\)|\[[^\[\]]{1,200}+\]")
 _DOTTED = re.compile(r"(?:[A-Za-z]{1,2}\.){1,5}[A-Za-z]")
 _ITEM_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2}){0,3}|[ivx]{1,4}|[IVX]{1,4}|[A-Za-z]")
 _ITEM = re.compile(r"(?:\d{1,2}|[a-h]|[ivx]{1,4})\)")
+# Authors put a stop after these by analogy with "Fig.", as in "shown in Table. 1".
+_UNABBREVIATED = re.compile(r"(?:Table|Figure|Section|Equation|Algorithm|Scheme|Chapter)s?")
+_REFERENCE_NUMBER = re.compile(r"S?\d|[IVX]{1,4}[.,)]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 # Terms that keep their small first letter at the start of a sentence: mRNA, p53, t-SNE, β-actin.
 _TERM = re.compile(r"[a-z]{1,4}-?[A-Z]|[a-z]{1,3}\d|[α-ω]|[a-z]-[a-z]{3}")
@@ -109,6 +112,8 @@ def _after_abbreviation(
         return False
     if key in BEFORE_NUMBERS and word != "P":
         return capitalised and (opener or following[1:3].islower()) and following != "A"
+    if _UNABBREVIATED.fullmatch(word) and _REFERENCE_NUMBER.match(following):
+        return len(before) > 1 and before[-2].lower() in ("the", "this", "next", "supplementary")
     if key == "al":
         return opener or (capitalised and following[1:].islower())
     if key == "etc":

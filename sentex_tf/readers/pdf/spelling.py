@@ -27,6 +27,8 @@ _COMPOUND_TAIL = re.compile(
     r"based|driven|specific|related|level|scale|dependent|induced|associated|aware|free|like"
     r"|oriented|grained|term|known|defined|tuned|tuning|shot|dimensional|mediated|wise|art"
 )
+# "automatically-detected", but not "analy-zed" or "poly-merized".
+_ADVERB_AND_PARTICIPLE = re.compile(r"[a-z]{3,}(?<!po)ly-[a-z]{2,}(?:ed|ing|en|wn|lt)")
 _AFFIX = re.compile(
     r"in|on|be|an|as|at|or|to|for|con|pro|per|pre|dis|sub|out|over|under|inter|with|there|where"
     r"|some|any|every|more|further|never|through"
@@ -107,6 +109,8 @@ class Vocabulary:
             return True
         head = head.lower()
         if _COMPOUND_TAIL.fullmatch(tail) and len(head) > 3:
+            return True
+        if _ADVERB_AND_PARTICIPLE.fullmatch(f"{head}-{tail}"):
             return True
         if _AFFIX.fullmatch(head) or _AFFIX.fullmatch(tail) or min(len(head), len(tail)) < 3:
             return False
