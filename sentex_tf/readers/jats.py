@@ -7,7 +7,7 @@ from sentex_tf.assemble import Paragraph
 from sentex_tf.readers.abstracts import abstract_paragraphs, section_name
 from sentex_tf.readers.base import ReadResult
 from sentex_tf.readers.marks import citation, display_formula
-from sentex_tf.readers.outline import heading_name, is_prose_section
+from sentex_tf.readers.outline import heading_name, in_appendix, is_prose_section
 from sentex_tf.readers.record import join_broken, make_paper, make_record
 from sentex_tf.readers.source import Source
 from sentex_tf.readers.xml_stream import (
@@ -78,9 +78,10 @@ def _paragraphs(article: Element) -> Iterator[Paragraph]:
         for text, section in list(_walk(main, ())) or [(text_of(main, _special), ())]:
             yield from abstract_paragraphs(text, section[-1] if section else None)
     for part in find_all(article, "body") + find_all(article, "back/app-group"):
+        is_body = name_of(part) == "body"
         for text, section in _walk(part, ()):
             if all(map(is_prose_section, section)):
-                yield Paragraph(text, section)
+                yield Paragraph(text, section if is_body else in_appendix(section))
 
 
 def _walk(parent: Element, section: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:

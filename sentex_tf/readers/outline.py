@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from sentex_tf.assemble import Paragraph
@@ -26,6 +26,10 @@ _TOP_LEVEL = re.compile(
     r"|results(?: and discussion)?|(?:discussion and )?conclusions?(?: and future work)?"
     r"|appendix(?: [A-Z0-9](?:[.:] [^.]{1,60})?)?|supplementary materials?"
 )
+_APPENDIX = re.compile(r"(?i)appendi(?:x|ces)\b")
+_REFERENCES = re.compile(r"(?i)references|bibliography")
+_LETTERED = re.compile(r"(?:Appendix )?A\b")
+_METHODS = re.compile(r"(?i)(?:online |materials? (?:and|&) )?methods?")
 _LONGEST_ABSTRACT = 4000
 
 
@@ -64,6 +68,20 @@ def is_aside(text: str) -> bool:
     return bool(_CAPTION.match(text) or _KEYWORDS.match(text))
 
 
+def in_appendix(section: tuple[str, ...]) -> tuple[str, ...]:
+    """The path of a section behind the paper, made to say so whatever its own heading is.
+
+    Some journals print the paper's own methods there, and those stay as they are.
+    """
+    if section and (_APPENDIX.match(section[0]) or _METHODS.fullmatch(section[0])):
+        return section
+    return ("Appendix", *section)
+
+
+def as_appendix(paragraphs: Iterable[Paragraph]) -> list[Paragraph]:
+    return [replace(p, section=in_appendix(p.section)) for p in paragraphs]
+
+
 def body_paragraphs(blocks: Iterable[Block]) -> list[Paragraph]:
     """Give each paragraph its section path, and leave out what is not prose."""
     blocks = list(blocks)
@@ -71,14 +89,17 @@ def body_paragraphs(blocks: Iterable[Block]) -> list[Paragraph]:
     path: list[tuple[int, str]] = []
     paragraphs = []
     parent = 0  # The level under which a heading of unknown level goes.
+    behind = False  # Whether a section "A" has followed the references.
     for previous, block in pairwise(["", *blocks]):
         if not isinstance(block, Heading):
             names = tuple(name for _, name in path)
             text = _text(block)
             if all(map(is_prose_section, names)) and not is_aside(text):
-                paragraphs.append(Paragraph(block, names))
+                paragraphs.append(Paragraph(block, in_appendix(names) if behind else names))
             continue
         name = section_name(heading_name(block.text))
+        if _LETTERED.match(block.text) and path and _REFERENCES.fullmatch(path[-1][1]):
+            behind = True
         if level := _known_level(block, top):
             parent = level if is_prose_section(name) else 0
         else:

@@ -6,7 +6,7 @@ from sentex_tf.assemble import Paragraph
 from sentex_tf.readers.abstracts import abstract_paragraphs
 from sentex_tf.readers.base import ReadResult
 from sentex_tf.readers.marks import citation, display_formula
-from sentex_tf.readers.outline import Block, Heading, body_paragraphs
+from sentex_tf.readers.outline import Block, Heading, as_appendix, body_paragraphs
 from sentex_tf.readers.record import make_paper
 from sentex_tf.readers.source import Source
 from sentex_tf.readers.xml_stream import (
@@ -27,8 +27,9 @@ _WORK = "teiHeader/fileDesc/sourceDesc/biblStruct"
 def read_tei(source: Source) -> Iterator[ReadResult]:
     source.check_paper_size()
     for tei in iter_elements(source, "TEI", records=False):
-        parts = find_all(tei, "text/body") + find_all(tei, "text/back/div[@type='annex']")
-        body = [p for part in parts for p in body_paragraphs(_blocks(part))]
+        body = [p for part in find_all(tei, "text/body") for p in body_paragraphs(_blocks(part))]
+        for annex in find_all(tei, "text/back/div[@type='annex']"):
+            body += as_appendix(body_paragraphs(_blocks(annex)))
         dates = find_all(tei, "teiHeader/fileDesc/publicationStmt/date")
         dates += find_all(tei, f"{_WORK}/monogr/imprint/date")
         yield make_paper(

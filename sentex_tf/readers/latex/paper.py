@@ -20,7 +20,7 @@ from sentex_tf.readers.latex.includes import (
 from sentex_tf.readers.latex.macros import MacroLoopError, argument, expand, take_definitions
 from sentex_tf.readers.latex.prose import HEADING, to_text
 from sentex_tf.readers.marks import display_formula
-from sentex_tf.readers.outline import Block, Heading, body_paragraphs, outline
+from sentex_tf.readers.outline import Block, Heading, as_appendix, body_paragraphs, outline
 from sentex_tf.readers.record import make_paper
 from sentex_tf.readers.source import Source
 
@@ -40,6 +40,7 @@ _DISPLAY = re.compile(
 )
 _AFTER_FORMULA = re.compile(r"\\label\{[^{}]{0,200}\}|\\end\{\w+\}|\\nonumber|\\[\\,;]|[{}]")
 _ABSTRACT = re.compile(r"\\begin\s*\{abstract\}(.*?)(?:\\end\s*\{abstract\}|\Z)", re.DOTALL)
+_APPENDIX = re.compile(r"\\appendi(?:x|ces)(?![a-zA-Z])|(?=\\begin\s*\{appendi(?:x|ces)\})")
 _OPTIONS = re.compile(r"(\\begin\s*\{[\w*]{1,40}\})\[[^\]\n]{0,200}\]")
 _SPACE_BEFORE_PUNCTUATION = re.compile(r" (?=[.,;](?: |$))")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
@@ -83,7 +84,9 @@ def _read(source: Source, text: str, load: Loader) -> Document:
         title = _convert(expand(_argument_of("(?:icml)?title|Title", text)[0], macros))
         authors = _authors(expand("".join(preamble) + body[:10_000], macros))
         abstract, body = _take_abstract(expand("".join(preamble), macros), expand(body, macros))
-        abstract_blocks, blocks = list(_blocks(abstract)), list(_blocks(body))
+        main, *behind = _APPENDIX.split(body, 1)
+        abstract_blocks, blocks = list(_blocks(abstract)), list(_blocks(main))
+        appendix = list(_blocks("".join(behind)))
     except MacroLoopError as error:
         raise source.error(
             "a macro never ends or lacks a closing brace. Correct it, or pass the PDF."
@@ -93,6 +96,7 @@ def _read(source: Source, text: str, load: Loader) -> Document:
         raise source.error("the LaTeX cannot be parsed. Correct it, or pass the PDF.") from error
     paragraphs = [p for b in abstract_blocks if isinstance(b, str) for p in abstract_paragraphs(b)]
     paragraphs += body_paragraphs(blocks) if paragraphs else outline(blocks)
+    paragraphs += as_appendix(body_paragraphs(appendix))
     warnings = tuple(
         f"the included file {name} was not found, so its text is missing"
         for name in flattener.missing

@@ -179,7 +179,7 @@ class BodyFlow:
         if not words:
             return
         if not joins:
-            self.passages.append(Passage(self._outline.path + self._run_in))
+            self.passages.append(Passage(self._outline.section + self._run_in))
         self.passages[-1].words += words
         self._last = block
 

@@ -1,11 +1,16 @@
 """Headings to section paths: by their numbers where they have any, and else by their type."""
 
+import re
 from dataclasses import dataclass
 
+from sentex_tf.readers.outline import in_appendix
 from sentex_tf.readers.pdf import names
 from sentex_tf.readers.pdf.layout import Block
 from sentex_tf.readers.pdf.prose import heading_text
 from sentex_tf.readers.pdf.spelling import Vocabulary
+
+_APPENDIX = re.compile(r"(?i)appendi(?:x|ces)\b")
+_LETTERED = re.compile(r"[A-Z](?:\.\d{1,2})*\.? |Supplementa|SUPPLEMENTA")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +29,17 @@ class Outline:
         self._open: list[_Heading] = []
         self._roman = False
         self._one_style = False
+        self._past_references = False
+        self._in_appendix = False
 
     @property
     def path(self) -> tuple[str, ...]:
         return tuple(heading.name for heading in self._open)
+
+    @property
+    def section(self) -> tuple[str, ...]:
+        """The path as sentences carry it."""
+        return in_appendix(self.path) if self._in_appendix else self.path
 
     def enter(self, block: Block, after_heading: bool) -> None:
         """Open a heading. `after_heading` says that no text came since the one before."""
@@ -47,6 +59,15 @@ class Outline:
         while self._open and not _contains(self._open[-1], heading, self._one_style):
             self._open.pop()
         self._open.append(heading)
+        self._follow_appendix(text, heading)
+
+    def _follow_appendix(self, text: str, heading: _Heading) -> None:
+        if _APPENDIX.match(text) or (self._past_references and _LETTERED.match(text)):
+            self._in_appendix = True
+        elif heading.name.lower() == "introduction" and len(self._open) == 1:
+            self._in_appendix = self._past_references = False  # The next chapter of a thesis.
+        elif names.REFERENCES.fullmatch(heading.name):
+            self._past_references = True
 
     def _depth(self, text: str) -> int | None:
         number = names.NUMBERING.match(text)

@@ -232,6 +232,27 @@ def test_a_gzipped_pdf_keeps_its_own_name(tmp_path):
     assert paper.sentences[0].boxes
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        latex("\\section{Methods}We map.\n\\appendix\n\\section{Proofs}It holds."),
+        latex(
+            "\\section{Methods}We map."
+            "\\begin{appendices}\\section{Proofs}It holds.\\end{appendices}"
+        ),
+        "<article><body><sec><title>Methods</title><p>We map.</p></sec></body><back><app-group>"
+        "<app><title>Proofs</title><p>It holds.</p></app></app-group></back></article>",
+        "<TEI><text><body><div><head>Methods</head><p>We map.</p></div></body><back>"
+        '<div type="annex"><div><head>Proofs</head><p>It holds.</p></div></div>'
+        "</back></text></TEI>",
+        "# Methods\n\nWe map.\n\n# References\n\nAuthor.\n\n# A Notes\n\n# Proofs\n\nIt holds.",
+    ],
+)
+def test_an_appendix_says_so_in_its_path(tmp_path, content):
+    (paper,) = read_content(tmp_path, content)
+    assert placed(paper) == [("Methods", "We map."), ("Appendix > Proofs", "It holds.")]
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"absent\.ris: no such file"):
         list(read(tmp_path / "absent.ris"))

@@ -152,7 +152,24 @@ def test_references_and_declarations_go_but_an_appendix_stays(paper):
     paper.heading("References").write("A. Writer. 2020. Sediment in the streams of the hills.")
     paper.heading("A Proofs").write("The bound follows from the sum over all streams.")
     last = paper.read().sentences[2:]
-    assert [(s.section, s.text[:9]) for s in last] == [(("Proofs",), "The bound")]
+    assert [(s.section, s.text[:9]) for s in last] == [(("Appendix", "Proofs"), "The bound")]
+
+
+@pytest.mark.parametrize(
+    ("headings", "section"),
+    [
+        (["Appendix A: Proofs"], ("Appendix", "Proofs")),
+        (["References", "Appendix"], ("Appendix",)),
+        (["References", "A Proofs", "Datasheet"], ("Appendix", "Datasheet")),
+        (["References", "Methods"], ("Methods",)),
+        (["References", "2 Gauges"], ("Gauges",)),
+    ],
+)
+def test_only_an_appendix_says_so_in_its_path(paper, headings, section):
+    paper.heading("1 Introduction").write(FILLER)
+    for heading in headings:
+        paper.heading(heading).write(FILLER)
+    assert paper.read().sentences[-1].section == section
 
 
 def test_a_section_in_smaller_type_is_kept(paper):
