@@ -104,7 +104,7 @@ class Source:
         except UnicodeDecodeError as error:
             raise self.error(
                 f"the text is not in the {self.encoding.upper()} encoding. Save it as UTF-8, "
-                "or name its encoding, as in --encoding windows-1252."
+                "or name its encoding: for Excel's plain CSV, add --encoding windows-1252."
             ) from error
         finally:
             if not self.stream.closed:

@@ -92,6 +92,26 @@ def test_untidy_tables(tmp_path, separator):
     assert summary(read_content(tmp_path, delimited(rows, separator))) == EXPECTED
 
 
+def test_ieee_xplore(tmp_path):
+    row = {
+        "Document Title": "Radar floods",
+        "Authors": "A. Author; B. Writer",
+        "Author Affiliations": "Example University, Exampleton; Example Institute",
+        "Publication Title": "Transactions on Examples",
+        "Date Added To Xplore": "3 Jan 2022",
+        "Publication Year": "2021",
+        "Abstract": "We map floods, by radar.",
+        "ISSN": "0000-0000",
+        "DOI": "10.0000/example.1",
+        "Author Keywords": "radar;floods",
+        "Document Identifier": "IEEE Journals",
+    }
+    sentences = [("Abstract", "We map floods, by radar.")]
+    assert summary(read_content(tmp_path, delimited([row, row.values()]))) == [
+        ("Radar floods", "10.0000/example.1", 2021, ("A. Author", "B. Writer"), sentences)
+    ]
+
+
 def test_a_workbook_with_a_cover_sheet(tmp_path):
     content = workbook([["Summary"], ["Three hits"]], [["My search"], [], *example_rows()])
     assert summary(read_content(tmp_path, content)) == EXPECTED
