@@ -271,7 +271,9 @@ def _output(args: argparse.Namespace) -> "Output":
     if args.attention and format not in ("jsonl", "html"):
         raise UsageError("--attention needs --format jsonl or html.")
     view = "all" if args.all else "digest" if args.top else "auto"
-    return Output(format, path, WriteOptions(args.only, view, suffix == ".xlsx"), is_folder)
+    options = WriteOptions(args.only, view, suffix == ".xlsx")
+    folders = tuple(Path(name).resolve() for name in args.inputs if os.path.isdir(name))
+    return Output(format, path, options, is_folder, folders)
 
 
 def _bundle(args: argparse.Namespace) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sentex_tf import readers
+from sentex_tf.batch.own_outputs import without_own_outputs
 from sentex_tf.commands import describe_os_error
 from sentex_tf.errors import InputError
 
@@ -46,12 +47,12 @@ def find_inputs(paths: Iterable[str | os.PathLike[str]]) -> list[Input]:
 
 def _folder_inputs(name: str) -> list[Input]:
     files = []
-    try:
-        for file in readers.find_files(Path(name)):
-            files.append(_file_input(str(file), from_folder=True))
-    except (InputError, OSError) as error:
-        cause = describe_os_error(error) if isinstance(error, OSError) else error
-        files.append(Input(name, fault=f"{cause} The rest of {name} was not read."))
+
+    def unlisted(folder: Path, error: InputError) -> None:
+        files.append(Input(str(folder), fault=str(error)))
+
+    for file in without_own_outputs(readers.find_files(Path(name), unlisted)):
+        files.append(_file_input(str(file), from_folder=True))
     empty = f"{name}: no papers or exports in this folder. Name a file to have it read anyway."
     return files or [Input(name, fault=empty)]
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from sentex_tf.batch.inputs import STDIN, Input
+from sentex_tf.batch.own_outputs import remember
 from sentex_tf.batch.progress import counted
 from sentex_tf.commands import describe_os_error
 from sentex_tf.document import DIGEST_PARTS, Document
@@ -37,12 +38,14 @@ class Output:
     Attributes:
         path: None for standard output.
         is_folder: Whether `path` takes one highlighted PDF for each paper.
+        input_folders: The folders that are searched for inputs, resolved.
     """
 
     format: str
     path: Path | None
     options: WriteOptions
     is_folder: bool = False
+    input_folders: tuple[Path, ...] = ()
 
     @property
     def work_folder(self) -> Path | None:
@@ -117,7 +120,7 @@ class Output:
         else:
             with (work / "draft").open("wb") as stream:
                 self._write_stream(documents, stream)
-            _publish(work / "draft", self.path)
+            self._publish(work / "draft", self.path)
 
     def _write_stream(self, documents: Iterable[Document], stream: BinaryIO) -> None:
         write: Writer = importlib.import_module(f"sentex_tf.writers.{self.format}").write
@@ -145,11 +148,21 @@ class Output:
                 write_highlighted_pdf(
                     document, Path(source), draft, only=self.options.only, strong=strong
                 )
-                _publish(draft, target)
+                self._publish(draft, target)
             except SentexError as error:
                 fail(Failure(source, str(error)))
             except FileNotFoundError as error:  # The paper was moved while the run went on.
                 fail(Failure(source, describe_os_error(error)))
+
+    def _publish(self, draft: Path, target: Path) -> None:
+        target = target.resolve()
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())  # The journal is about to go, and this is the only other copy.
+        if any(map(target.is_relative_to, self.input_folders)):
+            remember(draft, target)
+        if target.is_file():
+            shutil.copymode(target, draft)
+        draft.replace(target)
 
 
 def _status(file: Path | TextIO) -> os.stat_result | None:
@@ -181,12 +194,3 @@ def _free_name(id: str, taken: set[str]) -> str:
         name = f"{stem}-{count}"
     taken.add(name.casefold())
     return name + _HIGHLIGHTED
-
-
-def _publish(draft: Path, target: Path) -> None:
-    target = target.resolve()
-    if target.is_file():
-        shutil.copymode(target, draft)
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())  # The journal is about to go, and this is the only other copy.
-    draft.replace(target)

@@ -29,11 +29,13 @@ class Entry:
     Attributes:
         result: What came from `input`; None marks its end.
         share: How much of `input` had been read by then, from 0 to 1.
+        ends_batch: Whether the model has done nothing beyond this entry yet.
     """
 
     input: Input
     result: ReadResult | None
     share: float
+    ends_batch: bool = False
 
 
 def labelled_entries(
@@ -58,6 +60,7 @@ def labelled_entries(
         for batch in batches:
             documents = [entry.result for entry in batch if isinstance(entry.result, Document)]
             labelled = iter(label(documents))
+            batch[-1] = replace(batch[-1], ends_batch=True)
             for entry in batch:
                 is_document = isinstance(entry.result, Document)
                 yield replace(entry, result=next(labelled)) if is_document else entry

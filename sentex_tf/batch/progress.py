@@ -18,7 +18,7 @@ LOG_EVERY_SECONDS = 30.0
 # The size of a paper file is mostly its pictures, so each counts as this many bytes of an export.
 _PAPER_BYTES = 80_000
 _PAPER_SUFFIXES = (".pdf", ".docx", ".tar", ".tar.gz", ".tgz", ".zip")
-_FORMAT = "{percentage:3.0f}% {bar}{desc}, {elapsed} so far, {remaining} left"
+_FORMAT = "{percentage:3.0f}% |{bar}| {desc}, {elapsed} so far, {remaining} left"
 
 
 def with_progress(
@@ -42,7 +42,7 @@ def with_progress(
         total=total,
         initial=initial,
         desc="starting",
-        bar_format=_FORMAT.replace("{bar}", "|{bar}| "),
+        bar_format=_FORMAT,
         leave=False,
         smoothing=0,  # Results come in bursts, a batch at a time.
         miniters=0,
@@ -58,22 +58,28 @@ def with_progress(
             failures += isinstance(entry.result, Failure)
             counts = counted(documents, "document") + (f", {failures:,} failed" if failures else "")
             now = time.monotonic()
+            is_last = entry.result is None and entry.input is inputs[-1]
             if not bar.disable:
                 bar.set_description_str(counts, refresh=False)
                 bar.update(done - bar.n)
-            elif now - logged >= LOG_EVERY_SECONDS:
+            # Within a batch the time is spent but not all is counted, and the end has its summary.
+            elif entry.ends_batch and now - logged >= LOG_EVERY_SECONDS and not is_last:
                 logged = now
-                form = _FORMAT.replace("{bar}", "").replace("{desc}", counts)
-                line = tqdm.format_meter(
-                    done, total, now - started, bar_format=form, initial=initial
-                )
-                logger.info("%s", line.strip())
+                logger.info("%s", _log_line(counts, now - started, initial, done, total))
             if shares_terminal and isinstance(entry.result, Document):
                 bar.clear()
                 yield entry
                 bar.refresh()
             else:
                 yield entry
+
+
+def _log_line(counts: str, seconds: float, initial: float, done: float, total: int) -> str:
+    line = f"{counts} after {tqdm.format_interval(seconds)}"
+    if not initial < done < total:  # Such as on standard input, whose length is unknown.
+        return f"{line}."
+    left = tqdm.format_interval(seconds * (total - done) / (done - initial))
+    return f"{line}; {100 * done // total:.0f}% done, about {left} left."
 
 
 def counted(count: int, noun: str) -> str:

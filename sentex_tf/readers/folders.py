@@ -1,7 +1,8 @@
 """The inputs in a folder."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
 from sentex_tf.errors import InputError
@@ -19,45 +20,53 @@ _USED = re.compile(
 )
 _TEX_SAMPLE = 1_000_000
 
+OnError = Callable[[Path, InputError], None]
 
-def find_files(folder: Path | str) -> Iterator[Path]:
+
+def find_files(folder: Path | str, on_error: OnError | None = None) -> Iterator[Path]:
     """Yield the files under `folder` that may be papers or exports, in sorted order.
 
     A LaTeX project counts once: its parts, figures, bibliography and compiled PDF are left out.
-    Links to folders are not followed.
+    Links to folders are not followed. A folder that cannot be listed goes to `on_error`, and the
+    search goes on.
 
     Raises:
-        InputError: Where a folder cannot be listed.
+        InputError: Where a folder cannot be listed and there is no `on_error`.
     """
-    return _walk(Path(folder), None)
+    return _walk(Path(folder), None, on_error)
 
 
-def _walk(folder: Path, used: set[str] | None) -> Iterator[Path]:
+def _walk(folder: Path, used: set[str] | None, on_error: OnError | None) -> Iterator[Path]:
     """`used` is None outside a LaTeX project, else the names of the files that belong to it."""
     try:
         paths = sorted(path for path in folder.iterdir() if not _UNRELATED.fullmatch(path.name))
     except OSError as error:
-        raise InputError(
-            f"{folder}: {error.strerror}. Check the path and its permissions."
-        ) from error
-    sources = {path: _sample(path) for path in paths if path.suffix == ".tex" and path.is_file()}
+        fault = InputError(f"{folder}: {error.strerror}. Check the path and its permissions.")
+        if on_error is None:
+            raise fault from error
+        on_error(folder, fault)
+        return
+    sources = {path: _sample(path) for path in paths if path.suffix == ".tex"}
     roots = {path for path, text in sources.items() if is_root(text)}
     if roots or used is not None:
         used = {*(used or ()), *(f"{root.stem}.pdf" for root in roots)}
         if roots:
-            parts = (path for path in folder.rglob("*.tex") if path.is_file())
+            parts = folder.rglob("*.tex")
             used.update(name for part in parts for name in _used_names(_sample(part)))
     for path in paths:
-        if path.is_dir():
-            if not path.is_symlink():
-                yield from _walk(path, used)
-        elif path.is_file() and (
+        if os.path.isdir(path):
+            if not os.path.islink(path):
+                yield from _walk(path, used, on_error)
+        # A broken link or a file out of reach is an input too, so that its failure is reported.
+        elif (os.path.isfile(path) or not os.path.exists(path)) and (
             used is None or path in roots or not (path.suffix == ".tex" or path.name in used)
         ):
             yield path
 
 
 def _sample(path: Path) -> str:
+    if not os.path.isfile(path):
+        return ""
     try:
         with path.open(encoding="latin-1") as stream:
             return stream.read(_TEX_SAMPLE)

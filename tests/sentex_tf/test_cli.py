@@ -166,7 +166,7 @@ def test_pdfs_of_one_name_are_highlighted_beside_the_originals_and_only_once(sen
 
     assert result.status == 0
     assert "1 file passed over" in result.err
-    names = sorted(path.name for path in Path("papers").iterdir())
+    names = sorted(path.name for path in Path("papers").glob("[!.]*"))
     assert names == ["A-2.highlighted.pdf", "a.highlighted.pdf", "a.pdf", "more"]
     assert Path("papers/a.pdf").read_bytes() == SAMPLE_PDF.read_bytes()
 

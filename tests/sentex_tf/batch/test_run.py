@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -87,6 +88,43 @@ def test_an_input_is_never_overwritten(sentex, input, output):
     assert Path("in/a.jsonl").read_text() == before
 
 
+@pytest.mark.parametrize("suffix", ["txt", "jsonl", "csv", "xlsx", "ris", "html"])
+def test_an_earlier_output_in_the_input_folder_is_no_input(sentex, suffix):
+    write_records("in/a.jsonl", {})
+    for name in (f"out.{suffix}", f"out.{suffix}", "other.jsonl"):
+        result = sentex("in", "-o", f"in/{name}")
+        assert (result.status, result.err[:11]) == (0, "1 document,")
+
+
+def test_an_output_that_was_edited_is_an_input(sentex):
+    write_records("in/a.jsonl", {})
+    sentex("in", "-o", "in/out.jsonl")
+    edited = write_records("in/out.jsonl", {"id": "mine"}).read_text()
+
+    assert sentex("in", "-o", "in/out.jsonl").status == 2
+    assert Path("in/out.jsonl").read_text() == edited
+
+
+def test_an_unreadable_folder_or_a_broken_link_costs_only_itself(sentex, monkeypatch):
+    for name in "abc":
+        write_records(f"in/{name}/refs.jsonl", {"id": name})
+    os.symlink("gone.pdf", "in/link.pdf")
+    iterdir = Path.iterdir
+
+    def refuse(folder):  # Permissions would not bind root.
+        if folder.name == "b":
+            raise PermissionError(13, "Permission denied")
+        return iterdir(folder)
+
+    monkeypatch.setattr(Path, "iterdir", refuse)
+    result = sentex("in", "--format", "jsonl")
+
+    assert [record["id"] for record in parse_records(result.out)] == ["a", "c"]
+    assert "in/b: Permission denied" in result.err
+    assert "in/link.pdf: no such file" in result.err
+    assert result.status == 1
+
+
 def test_a_run_without_any_document_keeps_the_earlier_output(sentex):
     Path("out.csv").write_text("earlier")
     result = sentex(write_records("a.jsonl", {"id": "a", "abstract": ""}), "-o", "out.csv")
@@ -118,13 +156,17 @@ def test_two_runs_cannot_share_an_output(sentex):
 
 def test_progress_within_one_export_is_logged_with_time_left(sentex, monkeypatch):
     monkeypatch.setattr(progress, "LOG_EVERY_SECONDS", 0)
+    monkeypatch.setattr(pipeline, "BATCH_SENTENCES", 4)
     result = sentex(write_records("a.jsonl", *[{"note": "x" * 20_000}] * 20), "-o", "out.txt")
 
-    lines = [line for line in result.err.splitlines() if line.endswith(" left")]
-    shares = [int(line.split("%")[0]) for line in lines]
+    shares = [int(share) for share in re.findall(r"(\d+)% done, about [\d:]+ left", result.err)]
     assert shares == sorted(shares)
     assert 40 < shares[9] < 75
-    assert shares[-1] == 100
+
+
+def test_a_run_of_one_batch_logs_no_progress(sentex, monkeypatch):
+    monkeypatch.setattr(progress, "LOG_EVERY_SECONDS", 0)
+    assert sentex(SAMPLE_PDF).err == ""
 
 
 def run_until_killed(calls, *arguments):
