@@ -44,6 +44,8 @@ _ITEM = re.compile(r"(?:\d{1,2}|[a-h]|[ivx]{1,4})\)")
 # Authors put a stop after these by analogy with "Fig.", as in "shown in Table. 1".
 _UNABBREVIATED = re.compile(r"(?:Table|Figure|Section|Equation|Algorithm|Scheme|Chapter)s?")
 _REFERENCE_NUMBER = re.compile(r"S?\d|[IVX]{1,4}[.,)]")
+# These follow a value, so a capitalised word after them begins a sentence.
+_AFTER_VALUE = re.compile(r"s\.(?:d|e|e\.m|c)|a\.u|i\.[vpm]|p\.o")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 # Terms that keep their small first letter at the start of a sentence: mRNA, p53, t-SNE, β-actin.
 _TERM = re.compile(r"[a-z]{1,4}-?[A-Z]|[a-z]{1,3}\d|[α-ω]|[a-z]-[a-z]{3}")
@@ -110,15 +112,17 @@ def _after_abbreviation(
     capitalised = following[0].isupper() and not ahead["open"]
     if key in NEVER_END:
         return False
+    if key in ("suppl", "supp"):  # Before "Table" or "Methods", which would pass for openers.
+        return False
     if key in BEFORE_NUMBERS and word != "P":
         return capitalised and (opener or following[1:3].islower()) and following != "A"
     if _UNABBREVIATED.fullmatch(word) and _REFERENCE_NUMBER.match(following):
         return len(before) > 1 and before[-2].lower() in ("the", "this", "next", "supplementary")
-    if key == "al":
+    if key == "al" or _AFTER_VALUE.fullmatch(word):
         return opener or (capitalised and following[1:].islower())
     if key == "etc":
         return capitalised
-    if key in MAY_END or _DOTTED.fullmatch(word):
+    if key in MAY_END or word == "v" or _DOTTED.fullmatch(word):
         return opener
     if len(word) == 1 and word.isupper() and capitalised:
         return opener or not _is_initial(before[-2] if len(before) > 1 else "", following)

@@ -37,6 +37,12 @@ _NOTICE = re.compile(
     r"|Published by (?:Elsevier|Oxford|Wiley|Springer|BMJ|John|Wolters)|All [Rr]ights [Rr]eserved"
 )
 _LONGEST_NOTICE = 700
+# A notice can run into the abstract with no clear stop, as in "© 2018 Example Ltd Maps age".
+_OWNER = re.compile(
+    r"\b(?:Ltd|Inc|LLC|GmbH|B\.V|S\.A|SAS|Weinheim|IEEE|Authors?|Author\(s\)|Society|Press)\.? "
+    r"(?=[A-Z]\S* (?:[A-Z]\S* )?(?!(?:of|for|and|on)\b)[a-z(])"
+)
+_DATABASE_NOTE = re.compile(r" ?[\[(]ABSTRACT (?:FROM [A-Z]+|TRUNCATED(?: AT \d+ WORDS)?)[\])]")
 # A notice names owners and licences. A sentence like this after one is the abstract again.
 _PROSE = re.compile(r"\b(?:[Ww]e|[Oo]ur)\b|\b[Tt]his (?:study|paper)\b")
 _LEGAL = re.compile(r"(?i)licen[cs]|rights|publish|permi|copyright|open.access|public domain")
@@ -63,15 +69,25 @@ def is_filler(text: str) -> bool:
     return len(text) < 300 and bool(_FILLER.fullmatch(text))
 
 
+def _end_of_leading_notice(text: str) -> int:
+    for start, end in split_sentences(text):
+        starts = [start]
+        if not start or _LEGAL.search(text, start, end):
+            owners = _OWNER.finditer(text, start, min(end, _LONGEST_NOTICE))
+            starts = [owner.end() for owner in owners]
+        for begin in starts:
+            sentence = text[begin:end]
+            wordy = sum(word.islower() for word in sentence.split()) > 2 or _PROSE.search(sentence)
+            if wordy and not _LEGAL.search(sentence):
+                return begin
+    return 0
+
+
 def drop_copyright(text: str) -> str:
     """Remove a publisher's notice from the end of an abstract, or from its start."""
     if _NOTICE.match(text):
-        for start, end in split_sentences(text)[1:]:
-            sentence = text[start:end]
-            wordy = sum(word.islower() for word in sentence.split()) > 3 or _PROSE.search(sentence)
-            if wordy and not _LEGAL.search(sentence):
-                text = text[start:]
-                break
+        text = text[_end_of_leading_notice(text) :]
+    text = _DATABASE_NOTE.sub("", text)
     for match in _NOTICE.finditer(text, max(0, len(text) - _LONGEST_NOTICE)):
         before, notice = text[: match.start()].rstrip(), text[match.start() :]
         # The sign also follows product names in mid-sentence.

@@ -21,6 +21,7 @@ CASES = [
     "Levels fell.‖mRNA rose.‖p53 did not.‖β-actin was the control.",
     "We enrolled adults.‖40 left (see Ref. 3. It lists them) early.",
     "It is in Table. 1.‖See Figure. 2b and Section. IV.‖Read the Table.‖40 adults left.",
+    "Suppl. Table 2 is from SPSS v. 25.‖Bars are mean ± s.d.‖Mice got 5 mg i.v. PBS daily.",
     "Does it scale?‖It does!‖They said “it works.”‖We agree.",
     "It took 5 ms.‖Peaks were read by LC-MS.‖Samples were kept at 4 °C.‖Cells grew.",
     "The mean was 3.5 Gy (p = 0.05).‖Bacillus sp. AB1 grew on rice, oats, etc.‖Growth was slow.",

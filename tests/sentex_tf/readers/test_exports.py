@@ -255,6 +255,12 @@ def test_json_of_other_databases(tmp_path, value, indent):
         ("We map. (C) 2010 Example B.V. All rights reserved.", "We map."),
         ("We map.Copyright © 2019 by the authors. Licensee Example.", "We map."),
         ("© 2019 Example Ltd. All rights reserved. We map floods.", "We map floods."),
+        ("© 2018 Example Ltd Maps age very quickly. We map.", "Maps age very quickly. We map."),
+        ("© 2018 Example B.V. Flood maps age quickly. We map.", "Flood maps age quickly. We map."),
+        ("© 2018 The Authors. Published by Example Inc. Maps age so fast.", "Maps age so fast."),
+        ("© 2018 Example Press Society for the study of maps. We map.", "We map."),
+        ("We map. [ABSTRACT FROM AUTHOR]", "We map."),
+        ("We map.(ABSTRACT TRUNCATED AT 250 WORDS)", "We map."),
         ("We use MapKit© and (c) 2000 photos that we took.", None),
         ("Copyright law is unclear. It hinders mapping.", None),
         (
