@@ -47,6 +47,11 @@ _SIGNPOST = re.compile(
     r"\b(?:Fig(?:ure)?s?|Tables?|Sec(?:tion)?s?|Appendix|Eq(?:uation)?s?)\.? ?\(?[\dA-Z]|§|"
     r"\b(?:rest|remainder) of (?:this|the) (?:paper|article)|https?://"
 )
+_LOOKS_AHEAD = re.compile(
+    r"\b(?:in the future|future (?:work|research|stud)|we (?:plan|intend|hope) to|"
+    r"(?:one|another|a further) limitation|limitations? of (?:this|our|the present))",
+    re.IGNORECASE,
+)
 _FEWEST_WORDS = 6
 _MOST_WORDS = 70
 _LEAST_LETTER_SHARE = 0.7
@@ -92,6 +97,7 @@ def cues(sentence: Sentence, position: float) -> dict[str, float]:
         "cites_others": not own_work and bool(mask_citations(text).replacements),
         "points_back": bool(_POINTS_BACK.match(text)),
         "signpost": bool(_SIGNPOST.search(text)),
+        "looks_ahead": bool(_LOOKS_AHEAD.search(text)),
         "hard_to_read": not (is_prose and _FEWEST_WORDS <= len(words) <= _MOST_WORDS),
         "early": 1.0 - position,
         f"in_{section_kind(sentence.section)}": 1.0,

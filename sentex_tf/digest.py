@@ -42,13 +42,15 @@ WEIGHTS: dict[str, tuple[float, float, float, float]] = {
     "signpost":        ( -0.4,  -0.5,  -0.4,  -0.2),
     "hard_to_read":    ( -0.4,  -0.4,  -0.4,  -0.1),
     "early":           (  0.2,   0.2,   0.1,   0.1),
-    "chosen":          (  0.0,  -0.2,  -0.4,  -0.2),
+    "chosen":          (  0.0,  -0.2,  -0.6,  -0.2),
     "in_abstract":     (  0.5,   0.5,   0.4,   0.0),
     "in_introduction": (  0.3,   0.3,   0.1,   0.0),
     "in_methods":      ( -0.3,  -0.3,   0.2,   0.0),
     "in_results":      ( -0.4,  -0.3,  -0.2,   0.0),
     "in_conclusion":   ( -0.2,   0.1,   0.0,   0.0),
     "in_related":      ( -0.4,  -0.6,  -0.8,   0.0),
+    "in_other":        ( -0.3,  -0.2,   0.0,   0.0),
+    "looks_ahead":     ( -0.8,  -0.8,  -0.8,  -0.2),
     "in_outlook":      ( -0.8,  -0.8,  -0.8,   0.0),
     "in_back_matter":  ( -2.0,  -2.0,  -2.0,   0.0),
 }
@@ -81,6 +83,7 @@ _GENERIC_WORDS = re.compile(
     r"method|model|approach|approache|system|technique|algorithm|framework|task|problem|issue|"
     r"baseline|proposed|new|novel|existing|previous|paper|work|study|analysi|cite"
 )
+_ORDINARY_WORD = re.compile(r"[a-z]+(?<!tion)(?: it| them)?")
 _ARTICLE = re.compile(r"^(?:an?|An|[Tt]he|[Oo]ur) (?=\S)")
 
 _Cues = Mapping[str, float]
@@ -138,6 +141,9 @@ def _leading_phrases(document: Document, kind: str, all_cues: Sequence[_Cues]) -
                 continue
             words = _content_words(phrase.text)
             if all(_GENERIC_WORDS.fullmatch(word) or len(word) < 2 for word in words):
+                continue
+            # A lone ordinary word, such as "level" or "reduce", does not tell a reader much.
+            if _ORDINARY_WORD.fullmatch(phrase.text):
                 continue
             bonus = sum(weight * found.get(cue, 0.0) for cue, weight in PHRASE_WEIGHTS.items())
             scores[words] = scores.get(words, 0.0) + 1.0 + bonus

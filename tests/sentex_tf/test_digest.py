@@ -37,6 +37,13 @@ def test_a_stated_gap_beats_a_mention_of_the_task():
     assert texts(paper(abstract="", body=sections), "problem")[0] == gap
 
 
+def test_the_papers_own_limitation_is_not_its_problem():
+    gap = "It is unclear whether old maps can still be trusted."
+    sections = body(Introduction=f"One limitation is that it is unclear how we scale. {gap}")
+
+    assert texts(paper(abstract="", body=sections), "problem")[0] == gap
+
+
 def test_own_work_beats_related_work_and_back_matter_is_left_out():
     own = "We fit a sparse regression to the gauge readings."
     sections = body(
@@ -80,11 +87,12 @@ def test_a_model_that_lacks_heads_still_gives_a_digest(without):
     assert digest.finding == (() if "discourse" in without else (3,))
 
 
-def test_key_phrases_merge_variants_and_drop_generic_ones():
+@pytest.mark.parametrize("vague", ["our proposed approach", "reduce"])
+def test_key_phrases_merge_variants_and_drop_generic_ones(vague):
     sections = body(Methods="Radar networks scale. The network is small. Deep taggers do not.")
     document = paper(body=sections)
     last = document.sentences[-1]
-    generic = replace(last, phrases=(replace(last.phrases[0], text="our proposed approach"),))
+    generic = replace(last, phrases=(replace(last.phrases[0], text=vague),))
     document = with_digest(replace(document, sentences=(*document.sentences[:-1], generic)))
 
     assert document.key_phrases == KeyPhrases(

@@ -23,7 +23,8 @@ def test_spans_survive_the_round_trip():
         ("O O O O O B-method O O O", []),
         ("O B-method I-method B-method O O O O O", ["graph-based"]),
         ("O O O O O O O I-problem I-problem", ["tagging"]),
-        ("O O O O O O B-problem B-problem O", ["for", "tagging"]),
+        ("O O O B-method I-method I-method I-method O O", ["graph-based parsers"]),
+        ("O B-method O O B-method O B-problem O O", ["graph-based", "parsers"]),
     ],
 )
 def test_phrases_are_whole_words_without_stray_punctuation(tags, phrases):
