@@ -26,6 +26,8 @@ FORMAT_VERSION = 1
 
 _SCORE_DIGITS = 4
 _POINT_DIGITS = 2
+# What a model that was trained with five labels writes.
+_FINER_DISCOURSE = ("objective", "method", "result", "conclusion", "other")
 _CORNERS = ("x0", "y0", "x1", "y1")
 _KIND_NAMES = {
     str: "a string",
@@ -156,7 +158,7 @@ def _sentence(fields: "_Fields", document_text: str) -> Sentence:
             Phrase(phrase.choice("kind", PHRASE_KINDS), *phrase.span(text, "the sentence's"))
             for phrase in fields.objects("phrases")
         ),
-        discourse=fields.choice("discourse", (*DISCOURSE_LABELS, CODE), None),
+        discourse=fields.choice("discourse", (*DISCOURSE_LABELS, CODE, *_FINER_DISCOURSE), None),
         roles=fields.scores("roles", ROLES),
         boxes=tuple(
             Box(box.get("page", int), *(box.get(corner, float) for corner in _CORNERS))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from sentex_tf.document import ROLES, Document
@@ -10,7 +11,7 @@ from sentex_tf.models.config import DISCOURSE_ARCHITECTURES, SENTENCE_ARCHITECTU
 from sentex_tf.models.encoder_files import EncoderFiles, find_encoder
 from sentex_tf.models.folder import ModelInfo, find_model, read_info
 from training.augmenters.catalogue import open_augmenter
-from training.datasets import DISCOURSE, Dataset, fingerprints
+from training.datasets import DATASETS, DISCOURSE, Dataset, fingerprints
 from training.settings import MINILM, SCIBERT, Settings
 
 
@@ -33,7 +34,13 @@ def describe_model(settings: Settings, dataset: Dataset) -> ModelInfo:
         encoder = earlier.encoder
         card, old = earlier.card, earlier.config
         # The earlier model's other heads stay, so that it still fills every field of a record.
-        config = replace(config, discourse_labels=old.discourse_labels, roles=old.roles)
+        config = replace(
+            config,
+            discourse_labels=old.discourse_labels,
+            roles=old.roles,
+            attention_heads=old.attention_heads,
+            temperature=old.temperature,
+        )
         if settings.architecture in SENTENCE_ARCHITECTURES:
             config = replace(config, labels=old.labels, phrases=old.phrases)
 
@@ -45,13 +52,18 @@ def describe_model(settings: Settings, dataset: Dataset) -> ModelInfo:
         if not config.labels:
             _require_architecture(settings, dataset, DISCOURSE_ARCHITECTURES)
         config = replace(config, discourse_labels=dataset.labels)
-        if settings.architecture != "hsln":
-            known = {r for d in dataset.documents for s in d.sentences for r in s.roles or ()}
-            config = replace(config, roles=config.roles or tuple(r for r in ROLES if r in known))
+        known = {r for d in dataset.documents for s in d.sentences for r in s.roles or ()}
+        # A record has all roles or none, so a new role head needs labels for each.
+        if settings.architecture != "hsln" and known.issuperset(ROLES):
+            config = replace(config, roles=ROLES)
     if settings.without and settings.architecture not in DISCOURSE_ARCHITECTURES:
         raise UsageError("--without is for the hsln architectures. Leave it out.")
+    if "token" in settings.without and settings.architecture != "hsln":
+        raise UsageError("--without token is for word vectors. Add --architecture hsln.")
     if settings.architecture == "hsln" and settings.tuning == "adapters":
-        raise UsageError("Word vectors take no adapters. Use --tuning frozen or full.")
+        remedy = "Start from an hsln model" if settings.init else "Use --tuning frozen or full"
+        raise UsageError(f"The word vectors of hsln take no adapters. {remedy}.")
+    _check_self_training(settings, dataset)
     if settings.augmenter:
         augmenter = open_augmenter(settings.augmenter, dataset, settings.augmenter_options)
         # Without a test set of its own, any document is scored in one fold or another.
@@ -77,6 +89,23 @@ def count_seen(card: dict[str, Any], documents: Sequence[Document]) -> int:
     """Return how many of `documents` the card's model was trained on."""
     hashes = set(card.get("fingerprints", "").split())
     return sum(not hashes.isdisjoint(fingerprints(document)) for document in documents)
+
+
+def _check_self_training(settings: Settings, dataset: Dataset) -> None:
+    source = settings.self_train
+    if source and source not in DATASETS and not Path(source).is_file():
+        raise UsageError(f"{source}: no such file or dataset. Name abstracts for --self-train.")
+    if not settings.teacher:
+        return
+    if not source:
+        raise UsageError("--teacher labels the abstracts of --self-train. Name those too.")
+    teacher = read_info(find_model(settings.teacher)).config
+    labels = teacher.discourse_labels if dataset.task == DISCOURSE else teacher.labels
+    if set(labels) != set(dataset.labels):
+        raise UsageError(
+            f"{settings.teacher} does not predict {', '.join(dataset.labels)}. "
+            "Name a --teacher that does."
+        )
 
 
 def _require_architecture(settings: Settings, dataset: Dataset, suited: tuple[str, ...]) -> None:

@@ -16,6 +16,7 @@ from training.arguments import add_dataset_arguments, at_least
 from training.datasets import DISCOURSE, FIVE_LABELS, load_dataset, split_dataset
 from training.describe import count_seen
 from training.metrics import compute_metrics, format_metrics, predict_outcomes, write_outcomes
+from training.outputs import check_output
 
 logger = logging.getLogger("training.evaluate")
 
@@ -35,13 +36,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--output", type=Path, metavar="DIR", help="write metrics.json and predictions.jsonl here")
     arguments = parser.parse_args(argv)
     require("sklearn", "train")
+    if arguments.output:
+        check_output(arguments.output, folder=True)
+        if (arguments.output / "config.json").exists():
+            raise UsageError(f"{arguments.output} holds a run or a model. Name another --output.")
 
     info = read_info(find_model(arguments.model), arguments.encoder)
-    dataset = load_dataset(arguments.dataset, info.config.discourse_labels == FIVE_LABELS)
+    dataset = load_dataset(arguments.dataset, len(info.config.discourse_labels) == len(FIVE_LABELS))
     dataset = replace(dataset, documents=dataset.documents[: arguments.max_documents])
-    if not (info.config.discourse_labels if dataset.task == DISCOURSE else info.config.labels):
+    known = info.config.discourse_labels if dataset.task == DISCOURSE else info.config.labels
+    if set(known) != set(dataset.labels):
         raise UsageError(
-            f"{info.full_name} does not predict {dataset.task} labels, which {dataset.name} has. "
+            f"{info.full_name} does not predict {', '.join(dataset.labels)}. "
             "Name another model or dataset."
         )
     if arguments.split == "all":

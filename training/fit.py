@@ -65,7 +65,7 @@ def fit(
     taught: tuple[Document, ...] = ()
     if settings.self_train:
         unlabelled = new_documents(settings.self_train, split)
-        taught = model_labelled(unlabelled, _teacher(settings, dataset, split), dataset, log)
+        taught = model_labelled(unlabelled, _teacher(settings, dataset, split, log), dataset, log)
     stream = _stream(settings, dataset, gold, taught, augmentation)
     if not stream.groups:
         raise UsageError(f"{dataset.name} has no labelled sentences to train on. Add labels.")
@@ -105,10 +105,12 @@ def starting_model(info: ModelInfo, settings: Settings) -> Model:
     return model
 
 
-def _teacher(settings: Settings, dataset: Dataset, split: Split) -> Engine:
+def _teacher(settings: Settings, dataset: Dataset, split: Split, folder: Path | None) -> Engine:
     if settings.teacher:
         return open_engine(settings.teacher, "tensorflow")
-    first = fit(replace(settings, self_train=None), dataset, replace(split, test=()))
+    # Its last checkpoint stays, so that a resumed run does not train it again.
+    home = folder and folder / "teacher"
+    first = fit(replace(settings, self_train=None), dataset, replace(split, test=()), home)
     return training_engine(first.model)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from sentex_tf.document import DISCOURSE_LABELS, ROLES, Document
 from sentex_tf.models.config import ModelConfig
@@ -55,6 +56,16 @@ class Recipe:
         self._encoder = encoder
         self._max_documents = max_documents
 
+    @property
+    def description(self) -> dict[str, Any]:
+        """What decides the result, to tell a resumed run from a changed one."""
+        stages = {
+            f"{name} {key}": value
+            for name, stage in (("general", GENERAL), ("abstract", ABSTRACT))
+            for key, value in {**asdict(stage.settings), "passes": stage.passes}.items()
+        }
+        return {"encoder": self._encoder, "max_documents": self._max_documents, **stages}
+
     @cached_property
     def datasets(self) -> dict[str, Dataset]:
         loaded = (load_dataset(name) for name in ABSTRACT.passes)
@@ -88,7 +99,7 @@ class Recipe:
         if weights_path(folder / "model").exists():
             return folder / "model"
         logger.info("Training %s.", folder)
-        settings = replace(stage.settings, init=init and str(init))
+        settings = replace(stage.settings, init=str(init) if init else None)
         card = read_info(find_model(init)).card if init else {}
         recipe = {"settings": asdict(stage.settings), "passes": stage.passes}
         card["stages"] = [*card.get("stages", ()), recipe]

@@ -1,7 +1,6 @@
 """`python -m training.run`: train a model, score it and save it."""
 
 import argparse
-import hashlib
 import logging
 import sys
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from sentex_tf.commands import run_command
 from sentex_tf.errors import require
 from sentex_tf.files import write_json
+from sentex_tf.models.folder import find_model, read_info
 from training.arguments import build_parser, chosen_settings
 from training.cluster import explaining_lost_workers, together
 from training.datasets import Dataset, Split, load_dataset, split_dataset
@@ -80,7 +80,11 @@ def _prepare(
             " (the default with --init)" if arguments.init else " (the default on this machine)"
         )
     settings = preset_settings(preset, dataset, **chosen_settings(arguments))
-    config = {"dataset": dataset.name, "data_hash": _hash(dataset), "folds": arguments.folds}
+    config = {
+        "dataset": dataset.name,
+        "data_hash": dataset.content_hash(),
+        "folds": arguments.folds,
+    }
     config |= asdict(settings)
     check_same(together(strategy, lambda: config | hardware))
 
@@ -99,11 +103,15 @@ def _prepare(
     )
     if hardware != {"replicas": 1, "precision": "float32"}:
         logger.info("Training on %(replicas)d device(s), in %(precision)s.", hardware)
-    if seen := sum(count_seen(info.card, split.test) for split in splits):
-        logger.warning(
-            "%s was trained on %d of the test documents, so the scores will be too high.",
-            *(settings.init, seen),
-        )
+    cards = {settings.init: info.card}
+    if settings.teacher:
+        cards[settings.teacher] = read_info(find_model(settings.teacher)).card
+    for name, card in cards.items():
+        if seen := sum(count_seen(card, split.test) for split in splits):
+            logger.warning(
+                "%s was trained on %d of the test documents, so the scores will be too high.",
+                *(name, seen),
+            )
     if is_chief(strategy):
         # The hardware is only recorded: a run may resume on other devices.
         write_config(folder, config | {"hardware": hardware})
@@ -160,12 +168,6 @@ def run(
     write_outcomes(folder / _PREDICTIONS, [outcome for fold in folds for outcome in fold])
     write_json(folder / "metrics.json", metrics)
     return metrics
-
-
-def _hash(dataset: Dataset) -> str:
-    """Tell a file that was edited between a run's start and its resumption."""
-    gold = [(s.text, s.label, s.discourse) for d in dataset.documents for s in d.sentences]
-    return hashlib.sha256(ascii(gold).encode()).hexdigest()[:16]
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from typing import Any
 
 from sentex_tf.errors import UsageError
 from sentex_tf.files import write_json
+from training.outputs import check_output
 
 FORMAT_VERSION = 1
 _CONFIG = "config.json"
@@ -28,6 +29,7 @@ def default_folder(dataset_name: str, resume: bool) -> Path:
 
 def check_folder(folder: Path, config: dict[str, Any], resume: bool) -> None:
     """Refuse a folder whose contents this run would overwrite or wrongly continue."""
+    check_output(folder, folder=True)
     if not folder.exists() or not any(folder.iterdir()):
         return
     if not resume:

@@ -45,7 +45,7 @@ def model_labelled(
     if all(getattr(s, field) not in dataset.labels for d in labelled for s in d.sentences):
         raise UsageError(
             f"{teacher.model_name} gave no sentence a label of {dataset.name}. "
-            "Name a --teacher that knows those labels; discourse needs abstracts."
+            "Name documents that have abstracts for --self-train."
         )
     logger.info("Self-training adds %d model-labelled documents.", len(labelled))
     if folder:

@@ -16,7 +16,7 @@ from sentex_tf.engines import open_engine
 from sentex_tf.errors import require
 from sentex_tf.models.folder import DEFAULT_MODEL, read_info, read_trained_weights, write_model
 from training.arguments import at_least
-from training.datasets import PROBLEM_METHOD, split_dataset
+from training.datasets import PROBLEM_METHOD, Split, split_dataset
 from training.metrics import (
     Outcome,
     compute_metrics,
@@ -27,6 +27,7 @@ from training.metrics import (
     write_outcomes,
 )
 from training.recipe import Recipe
+from training.run_folder import check_folder, write_config
 from training.settings import MINILM
 
 logger = logging.getLogger("training.ship")
@@ -49,6 +50,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     require("sklearn", "train")
 
     recipe = Recipe(arguments.output, arguments.encoder, arguments.max_documents)
+    check_folder(arguments.output, recipe.description, resume=True)
+    write_config(arguments.output, recipe.description)
+    if arguments.validation:
+        split = split_dataset(recipe.datasets["abstract"])
+        model = recipe.train("validation", split.train)
+        _print(_score(recipe, model, {**recipe.splits, "abstract": split}, "validation"))
+        return 0
+
     trained = recipe.train("final", recipe.datasets["abstract"].documents)
     target = arguments.output / DEFAULT_MODEL
     info = read_info(trained)
@@ -59,13 +68,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     write_model(target, info, weights)
 
     # Scores are those of the file as it is shipped, in half precision.
-    scores = _score(recipe, target, "validation" if arguments.validation else "test")
-    if not arguments.validation:
-        scores["abstract"] = _cross_validate(recipe)
-        write_model(target, replace(info, card={"scores": scores, **info.card}), weights)
+    scores = _score(recipe, target, recipe.splits, "test") | {"abstract": _cross_validate(recipe)}
+    write_model(target, replace(info, card={"scores": scores, **info.card}), weights)
+    _print(scores)
+    return 0
+
+
+def _print(scores: dict[str, Any]) -> None:
     for name, metrics in scores.items():
         print(f"{name}\n{format_metrics(metrics)}\n")
-    return 0
 
 
 def fit_temperature(outcomes: Sequence[Outcome]) -> float:
@@ -79,10 +90,10 @@ def fit_temperature(outcomes: Sequence[Outcome]) -> float:
     return min((step / 20 for step in range(10, 101)), key=loss)
 
 
-def _score(recipe: Recipe, model: Path, part: str) -> dict[str, Any]:
+def _score(recipe: Recipe, model: Path, splits: dict[str, Split], part: str) -> dict[str, Any]:
     engine = open_engine(model, "tensorflow")
     scores = {}
-    for name, split in recipe.splits.items():
+    for name, split in splits.items():
         dataset = recipe.datasets[name]
         outcomes = predict_outcomes(engine, getattr(split, part), dataset.task, dataset.has_phrases)
         scores[name] = compute_metrics(outcomes, dataset.labels)

@@ -4,6 +4,7 @@ It runs steps through `strategy.run`, because Keras 3's `fit` fails with several
 """
 
 import logging
+import math
 import time
 import zlib
 from collections.abc import Callable, Sequence
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Protocol
 
 from sentex_tf.backend import keras, tf
-from sentex_tf.errors import UsageError
+from sentex_tf.errors import SentexError, UsageError
 from sentex_tf.models.model import Model
 from training.checkpoint import Progress, resume, save_checkpoint
 from training.cluster import together
@@ -98,6 +99,11 @@ class Trainer:
             for step, batch in zip(left, batches, strict=False):
                 losses = {k: float(v) for k, v in self.step_functions[step.task](batch).items()}
                 progress.step += 1
+                if not math.isfinite(sum(losses.values())):
+                    raise SentexError(
+                        f"The loss is not a number at step {progress.step}. "
+                        "Train again with a lower --encoder-rate and --head-rate."
+                    )
                 display.advance(step.epoch + 1, sum(losses.values()))
                 if not chief:
                     continue

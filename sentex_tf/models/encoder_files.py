@@ -28,6 +28,8 @@ _SMALL_FILES = [
     "vocab.json",
     "merges.txt",
 ]
+# The shipped model's encoder: training gets the same files, and finds them cached when offline.
+_REVISIONS = {"sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"}
 _HUB_ID = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 
 
@@ -141,7 +143,7 @@ def find_encoder(name: str | Path) -> EncoderFiles:
         return convert_glove(path)
     if not _HUB_ID.fullmatch(str(name)):
         raise ModelError(f"{name}: no such folder. Name an encoder's folder or its hub id.")
-    return download_encoder(str(name))
+    return download_encoder(str(name), _REVISIONS.get(str(name)))
 
 
 def download_encoder(hub_id: str, revision: str | None = None) -> EncoderFiles:

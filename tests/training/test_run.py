@@ -109,6 +109,9 @@ def test_discourse_trains_through_the_same_command_with_self_training(
         (["--without", "crf"], 2, "--without is for the hsln"),
         (["--encoder", "./no/such/folder"], 1, "no such folder"),
         (["--init", "no-such-model"], 1, "not a model"),
+        (["--self-train", "no-such-file.csv"], 2, "no such file or dataset"),
+        (["--self-train", "sample", "--teacher", "no-such-model"], 1, "not a model"),
+        (["--dataset", "sample-discourse", "--without", "token"], 2, "--architecture hsln"),
     ],
 )
 def test_what_is_missing_is_found_before_any_work(arguments, status, message, tmp_path, capsys):
@@ -128,6 +131,18 @@ def test_the_paper_preset_names_the_way_out_when_its_encoder_cannot_be_had(
     arguments = ["--dataset", "sample", "--preset", "paper", "--augmenter", "none"]
     assert command(run, *arguments, "--output", tmp_path) == 1
     assert "--preset cpu" in capsys.readouterr().err
+
+
+def test_a_loss_that_is_not_a_number_stops_the_run(tiny_encoder, tmp_path, capsys):
+    arguments = ["--dataset", "sample-discourse", "--architecture", "hsln", "--head-rate", 1e38]
+    arguments += ["--without", "sentence", "--without", "abstract", "--without", "crf"]
+    assert command(run, *arguments, "--encoder", tiny_encoder, "--output", tmp_path) == 1
+    assert "lower --encoder-rate and --head-rate" in capsys.readouterr().err
+    assert not (tmp_path / "model").exists()
+
+
+def test_evaluate_leaves_a_runs_own_results_alone(trained):
+    assert command(evaluate, "--model", trained, "--dataset", "sample", "--output", trained) == 2
 
 
 def test_a_missing_extra_gives_its_install_command(monkeypatch, capsys):

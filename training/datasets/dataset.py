@@ -1,5 +1,6 @@
 """What a dataset is, and the two tasks that one can be for."""
 
+import hashlib
 from dataclasses import dataclass
 
 from sentex_tf.document import Document
@@ -30,3 +31,14 @@ class Dataset:
     validation: tuple[Document, ...] = ()
     has_phrases: bool = False
     full_text: bool = False
+
+    def content_hash(self) -> str:
+        """Return what changes when a text or a label is edited."""
+        gold = [
+            [
+                (s.text, s.label, s.discourse, [(p.kind, p.start, p.end) for p in s.phrases])
+                for s in d.sentences
+            ]
+            for d in self.documents + self.validation + self.test
+        ]
+        return hashlib.sha256(ascii(gold).encode()).hexdigest()[:16]

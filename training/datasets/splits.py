@@ -50,6 +50,10 @@ def split_dataset(dataset: Dataset, fold: int = 0, folds: int = 5) -> Split:
         documents = _enough_documents(dataset, rest, scored, folds)
         test = documents[fold::folds]
         rest = tuple(each for index, each in enumerate(documents) if index % folds != fold)
+    elif not any(scored(sentence) for each in test for sentence in each.sentences):
+        raise InputError(f"{dataset.name} has no label in its test set. Label it, or take it out.")
+    elif len(rest) < _MIN_DOCUMENTS and dataset.task != DISCOURSE and not dataset.validation:
+        rest = tuple(block for each in rest for block in _blocks(each, scored, _MAX_BLOCK))
     validation = dataset.validation
     if not validation:
         # With fewer than eight, the last one serves.

@@ -15,6 +15,7 @@ from training.experiments.cells import Grid
 from training.experiments.report import Report, table_report
 from training.experiments.table import Row, run_rows, summarize
 from training.llm import chosen_endpoint
+from training.outputs import check_output
 from training.settings import PRESETS
 
 logger = logging.getLogger("training.experiments")
@@ -69,6 +70,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     for module in ("sklearn", "matplotlib"):
         require(module, "train")
+    for folder in (arguments.output, arguments.models):
+        check_output(folder, folder=True)
     if arguments.augmenter:
         raise UsageError("Each row has its own augmenter. Choose rows with --only.")
     choices = {k: v for k, v in chosen_settings(arguments).items() if v is not None}

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ _TIMED_BATCHES = 8
 def lost_attention(grid: Grid, dataset: str, wanted: Wanted) -> Report:
     """Tables 12 and 13: the most attended words that an augmenter makes the least attended."""
     rows = _test_rows(grid, dataset)
-    data = []
+    data: list[dict[str, Any]] = []
     for size in SIZES:
         names = [
             n for n in ("random", "back-translation", *FE_AUGMENTERS) if wanted(f"{n}, {size}")
@@ -50,7 +51,7 @@ def lost_attention(grid: Grid, dataset: str, wanted: Wanted) -> Report:
                     lost.update(words[index] for index in both if words[index].isalnum())
             data.append({"name": f"{name}, {size}", "words": dict(lost.most_common(_LISTED_WORDS))})
     lines = [
-        [str(row["name"]), "; ".join(f"{word} ({n})" for word, n in dict(row["words"]).items())]
+        [row["name"], "; ".join(f"{word} ({n})" for word, n in row["words"].items())]
         for row in data
     ]
     return Report(data, markdown_table(["", "Words (sentences)"], lines))

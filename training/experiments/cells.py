@@ -16,7 +16,7 @@ from sentex_tf.errors import InputError
 from sentex_tf.files import write_text
 from sentex_tf.models.folder import read_info, weights_path
 from training.augmenters.options import LLM_AUGMENTERS
-from training.datasets import Dataset, Split, load_dataset, split_dataset
+from training.datasets import DATASETS, Dataset, Split, load_dataset, split_dataset
 from training.describe import count_seen
 from training.llm import Endpoint
 from training.metrics import Outcome, predict_outcomes
@@ -175,6 +175,8 @@ class Grid:
             decisive = {"architecture": TFIDF}
         identity = {
             "dataset": cell.dataset,
+            # A named dataset is pinned; a user's file may be edited.
+            "data": cell.dataset not in DATASETS and self.dataset(cell).content_hash(),
             "settings": decisive,
             "start": cell.start and self._identity(cell.start, seed),
             "teacher": cell.teacher and self._identity(cell.teacher, seed),
