@@ -28,7 +28,10 @@ class Inference:
 
     def __init__(self, folder: Path, encoder: Path, rows: list[list[str]]) -> None:
         self._encoder, self._head = load(folder, encoder, training=False)
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(encoder)
+        # As in sentex, "[SEP]" in a paper is text, not a marker.
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(
+            encoder, split_special_tokens=True
+        )
         self._rows = rows
 
     def warm_up(self) -> None:
