@@ -1,8 +1,6 @@
 """Training one model on one split, and scoring it."""
 
 import logging
-import random
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -22,6 +20,7 @@ from training.examples import Stream, abstract_stream, sentence_stream
 from training.frozen import training_engine
 from training.metrics import Outcome, predict_outcomes
 from training.monitor import RunMonitor
+from training.sampling import chosen_labels
 from training.self_training import model_labelled, new_documents
 from training.settings import Settings
 from training.strategies import is_chief
@@ -57,7 +56,7 @@ def fit(
     """
     strategy = strategy or tf.distribute.get_strategy()
     info = describe_model(settings, dataset)
-    gold = _sample_sentences(split.train, settings)
+    gold = chosen_labels(split.train, settings.max_sentences, settings.seed)
     # Workers would wait for each other if only some had the discriminator in their cache.
     local = None if isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy) else strategy
     log = folder if is_chief(strategy) else None
@@ -127,25 +126,3 @@ def _stream(
     # Apart, because variants go by document id, which these may share with a gold one.
     others = sentence_stream(taught + augmentation.documents, settings.window, dataset.has_phrases)
     return replace(stream, groups=stream.groups + others.groups)
-
-
-def _sample_sentences(documents: Sequence[Document], settings: Settings) -> tuple[Document, ...]:
-    """Keep the labels of `max_sentences` random sentences; the others stay as context."""
-    if settings.max_sentences is None:
-        return tuple(documents)
-    labelled = [
-        (number, index)
-        for number, document in enumerate(documents)
-        for index, sentence in enumerate(document.sentences)
-        if sentence.label or sentence.discourse
-    ]
-    random.Random(settings.seed).shuffle(labelled)
-    kept = set(labelled[: settings.max_sentences])
-    sampled = []
-    for number in sorted({number for number, _ in kept}):
-        sentences = tuple(
-            s if (number, i) in kept else replace(s, label=None, phrases=(), discourse=None)
-            for i, s in enumerate(documents[number].sentences)
-        )
-        sampled.append(replace(documents[number], sentences=sentences))
-    return tuple(sampled)

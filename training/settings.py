@@ -7,6 +7,7 @@ from sentex_tf.errors import UsageError
 from sentex_tf.models.folder import find_model, read_info
 from training.augmenters.options import AugmenterOptions
 from training.datasets import DISCOURSE, Dataset
+from training.sampling import training_size
 
 PRESETS = ("paper", "cpu")
 SCIBERT = "allenai/scibert_scivocab_uncased"
@@ -65,7 +66,7 @@ def preset_settings(preset: str, dataset: Dataset, **choices: Any) -> Settings:
     choices = {name: value for name, value in choices.items() if value is not None}
     if "init" in choices:
         choices = _inherited(choices)
-    sentences = sum(len(document.sentences) for document in dataset.documents)
+    sentences = training_size(dataset.documents)
     settings = Settings(preset=preset, discriminator="wrong" if dataset.full_text else "true")
     if dataset.task == DISCOURSE:
         default = "hsln" if preset == "paper" else "hsln-encoder"
