@@ -32,9 +32,9 @@ class Head(nn.Module):
     at padding, and the target's `mask`. Returns the label logits and the tag logits.
     """
 
-    def __init__(self, weights: Weights, heads: int, dropout: float) -> None:
+    def __init__(self, weights: Weights, heads: int, dropout: float, tag_weight: float) -> None:
         super().__init__()
-        self.heads = heads
+        self.heads, self.tag_weight = heads, tag_weight
         self.drop = nn.Dropout(dropout)
         width = len(weights["context/hidden/kernel"])
         self.query = _linear(weights, "context/attention/query", 2 * width)
@@ -70,7 +70,15 @@ class Head(nn.Module):
         scores = self.pool_score(self.pool_hidden(states).tanh())[..., 0]
         sentence = (scores.masked_fill(~mask, -1e9).softmax(-1)[..., None] * states).sum(1)
         both = torch.cat([states, target], -1)
-        return self.labels(self.drop(sentence)), self.tags(self.drop(both))
+        labels, tags = self.labels(self.drop(sentence)), self.tags(self.drop(both))
+        return torch.lerp(labels, _labels_from_tags(tags, mask), self.tag_weight), tags
+
+
+def _labels_from_tags(tags: Tensor, mask: Tensor) -> Tensor:
+    """Return the logits of problem, method, both and neither, leaving out the two markers."""
+    kinds = tags[:, 1:-1, :].softmax(-1)[..., 1:].unflatten(-1, (2, 2)).sum(-1)
+    problem, method = (kinds * mask[:, 2:, None]).amax(1).logit(1e-4).unbind(-1)
+    return torch.stack([problem, method, problem + method, torch.zeros_like(method)], -1)
 
 
 def load(folder: Path, encoder_folder: Path, training: bool) -> tuple[nn.Module, Head]:
@@ -91,7 +99,7 @@ def load(folder: Path, encoder_folder: Path, training: bool) -> tuple[nn.Module,
             else:
                 dense.weight += (down @ up).T
     own = {name.removeprefix("label_head/"): value for name, value in weights.items()}
-    head = Head(own, config["attention_heads"], config["dropout"])
+    head = Head(own, config["attention_heads"], config["dropout"], config.get("tag_weight", 0.0))
     return encoder.train(training), head.train(training)
 
 

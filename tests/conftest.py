@@ -1,8 +1,13 @@
+import os
 import re
 
 import pytest
 
 from tests.encoders import write_bert
+
+# Tiny networks gain nothing from threads, whose waiting would slow the other worker.
+for name in ("TF_NUM_INTRAOP_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(name, "1")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -52,5 +57,5 @@ def tiny_model(make_model, tmp_path_factory):
     from sentex_tf.document import DISCOURSE_LABELS, ROLES
 
     folder = tmp_path_factory.mktemp("models") / "tiny"
-    make_model(discourse_labels=DISCOURSE_LABELS, roles=ROLES).save(folder)
+    make_model(discourse_labels=DISCOURSE_LABELS, roles=ROLES, tag_weight=0.5).save(folder)
     return folder

@@ -42,7 +42,9 @@ def describe_model(settings: Settings, dataset: Dataset) -> ModelInfo:
             temperature=old.temperature,
         )
         if settings.architecture in SENTENCE_ARCHITECTURES:
-            config = replace(config, labels=old.labels, phrases=old.phrases)
+            config = replace(
+                config, labels=old.labels, phrases=old.phrases, tag_weight=old.tag_weight
+            )
 
     if dataset.task != DISCOURSE:
         _require_architecture(settings, dataset, SENTENCE_ARCHITECTURES)

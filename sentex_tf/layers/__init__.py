@@ -8,6 +8,7 @@ from sentex_tf.layers.gather_sequences import GatherSequences
 from sentex_tf.layers.join_context import JoinContext
 from sentex_tf.layers.low_rank_adapter import LowRankAdapter
 from sentex_tf.layers.masked_mean import MaskedMean
+from sentex_tf.layers.phrase_evidence import PhraseEvidence
 
 __all__ = [
     "CRF",
@@ -18,4 +19,5 @@ __all__ = [
     "JoinContext",
     "LowRankAdapter",
     "MaskedMean",
+    "PhraseEvidence",
 ]

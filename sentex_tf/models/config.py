@@ -27,6 +27,7 @@ class ModelConfig:
         tuning: What training changes in the encoder: all weights, low-rank adapters or nothing.
         lstm_units: The size of each BiLSTM, in each direction.
         without: Layers of `HSLN_LAYERS` that are switched off, for an ablation.
+        tag_weight: The share of the label logits that is read off the phrase tags.
         temperature: Divides the label logits, to calibrate the scores.
     """
 
@@ -41,6 +42,7 @@ class ModelConfig:
     attention_heads: int = 8
     dropout: float = 0.1
     without: tuple[str, ...] = ()
+    tag_weight: float = 0.0
     temperature: float = 1.0
 
     def __post_init__(self) -> None:
@@ -55,6 +57,8 @@ class ModelConfig:
                     raise ValueError(f"{name} is {value!r}, not one of {', '.join(known)}")
         if min(self.adapter_rank, self.lstm_units, self.attention_heads, self.temperature) <= 0:
             raise ValueError("sizes and the temperature must be positive")
+        if not 0 <= self.tag_weight <= self.phrases:
+            raise ValueError("tag_weight must be from 0 to 1, and 0 without phrases")
 
     @property
     def uses_context(self) -> bool:

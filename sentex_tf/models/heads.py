@@ -1,6 +1,7 @@
 """The functional models that read an encoder's token vectors."""
 
 from sentex_tf.backend import keras, ops
+from sentex_tf.document import PHRASE_KINDS
 from sentex_tf.layers import (
     CRF,
     AttentionPooling,
@@ -8,6 +9,7 @@ from sentex_tf.layers import (
     ContextAttention,
     JoinContext,
     MaskedMean,
+    PhraseEvidence,
 )
 from sentex_tf.models.config import DISCOURSE_ARCHITECTURES, TAGS, ModelConfig
 
@@ -62,6 +64,14 @@ def build_label_head(config: ModelConfig, width: int) -> keras.Model:
         # The encoder's own vectors give the tags' gradient a short way to the encoder.
         both = ops.concatenate([states, inputs["target"]], axis=-1)
         outputs["tag_logits"] = _scores(both, len(TAGS), config, "tags")
+    if config.tag_weight:
+        evidence = PhraseEvidence(
+            [[int(tag.endswith(kind)) for kind in PHRASE_KINDS] for tag in TAGS],
+            [[int(label in (kind, "both")) for kind in PHRASE_KINDS] for label in config.labels],
+            config.tag_weight,
+            name="phrase_evidence",
+        )
+        outputs["logits"] = evidence(outputs["logits"], outputs["tag_logits"], mask)
     return keras.Model(inputs, outputs, name="label_head")
 
 

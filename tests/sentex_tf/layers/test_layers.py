@@ -26,6 +26,10 @@ CASES = {
     "JoinContext": (layers.JoinContext, (VECTORS[:, :2], VECTORS, MASK)),
     "GatherSequences": (layers.GatherSequences, (VECTORS, np.array([[7, -1]], "int32"))),
     "LowRankAdapter": (lambda: layers.LowRankAdapter(built_dense(), 2), (VECTORS,)),
+    "PhraseEvidence": (
+        lambda: layers.PhraseEvidence(np.eye(4, 2, dtype=int).tolist(), [[1, 0], [0, 1], [1, 1]]),
+        (VECTORS[:, 0, :3], VECTORS, MASK),
+    ),
 }
 
 
@@ -76,3 +80,16 @@ def test_adapter_equals_its_layer_with_the_update_added_to_the_kernel():
     adapted = adapter(VECTORS)
     dense.kernel.assign_add(adapter.down.numpy() @ adapter.up.numpy())
     np.testing.assert_allclose(adapted, dense(VECTORS), atol=1e-5)
+
+
+def test_phrase_evidence_multiplies_the_chances_of_the_words_between_the_markers():
+    marker = [0.01, 0.01, 0.98]
+    tags = np.log([[marker, [0.7, 0.2, 0.1], [0.1, 0.6, 0.3], marker, marker]], dtype="float32")
+    mask = np.array([[True] * 4 + [False]])
+    own = np.array([[0.1, 0.2, 0.3, 0.4]], "float32")
+    from_tags = np.array([[0.6 * 0.7, 0.4 * 0.3, 0.6 * 0.3, 0.4 * 0.7]])
+    layer = layers.PhraseEvidence([[0, 0], [1, 0], [0, 1]], [[1, 0], [0, 1], [1, 1], [0, 0]], 0.25)
+
+    wanted = own**0.75 * from_tags**0.25
+    found = tf.nn.softmax(layer(np.log(own), tags, mask))
+    np.testing.assert_allclose(found, wanted / wanted.sum(), atol=1e-6)

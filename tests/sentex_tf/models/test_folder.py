@@ -32,9 +32,10 @@ def test_a_saved_model_gives_the_same_scores_without_its_encoders_folder(
     assert {path.suffix for path in files} == {".json", ".safetensors"}
 
 
-def test_a_folder_of_format_1_still_gives_its_scores():
-    wanted = json.loads((DATA / "model-v1.expected.json").read_text())
-    (found,) = open_engine(DATA / "model-v1", "tensorflow").predict(ROWS)
+@pytest.mark.parametrize("name", ["model-v1", "model-v2"])
+def test_a_folder_of_each_format_still_gives_its_scores(name):
+    wanted = json.loads((DATA / f"{name}.expected.json").read_text())
+    (found,) = open_engine(DATA / name, "tensorflow").predict(ROWS)
     assert found.scores == pytest.approx(wanted["scores"], abs=1e-5)
     assert found.roles == pytest.approx(wanted["roles"], abs=1e-5)
     assert found.discourse == wanted["discourse"]
@@ -53,6 +54,7 @@ def change_config(folder, change):
         (lambda c: c.pop("model"), "damaged"),
         (lambda c: c["model"].update(architecture="os.system"), "not one of"),
         (lambda c: c["model"].update(lstm_units=9), "do not fit"),
+        (lambda c: c["model"].update(phrases=False), "0 without phrases"),
         (lambda c: c["encoder"].update(included=False, hub_id="../other"), "not a hub id"),
     ],
 )

@@ -18,6 +18,7 @@ DISCOURSE = {"labels": (), "phrases": False, "discourse_labels": DISCOURSE_LABEL
 VARIANTS = {
     **{name: {"architecture": name} for name in SENTENCE_ARCHITECTURES},
     "every head": {"discourse_labels": DISCOURSE_LABELS, "roles": ROLES, "phrases": False},
+    "label from tags": {"architecture": "bilstm-att", "tag_weight": 0.5},
     "hsln": {"architecture": "hsln", **DISCOURSE},
     "hsln-encoder": {"architecture": "hsln-encoder", **DISCOURSE},
     "hsln without all": {"architecture": "hsln", "without": HSLN_LAYERS, **DISCOURSE},
