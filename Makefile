@@ -10,7 +10,7 @@ demo: $(VENV)/.base mirror
 	@$(BIN)/sentex extract data/sample-paper.pdf
 
 test: install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

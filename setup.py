@@ -57,7 +57,7 @@ EXTRAS = {
     "serve": ["tensorflow-serving-api>=2.20,<2.21", "werkzeug>=3"],
     "beam": ["apache-beam>=2.70"],
 }
-TOOLS = ["build", "hypothesis", "mypy", "playwright", "pytest", "reportlab", "ruff"]
+TOOLS = ["build", "hypothesis", "mypy", "playwright", "pytest", "pytest-xdist", "reportlab", "ruff"]
 EXTRAS["dev"] = [requirement for extra in EXTRAS.values() for requirement in extra] + TOOLS
 
 setup(
