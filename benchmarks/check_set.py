@@ -45,7 +45,7 @@ def table_row(name: str, outcomes: list[Outcome]) -> list[object]:
 def main() -> int:
     arguments = build_parser(__doc__, repeats=None).parse_args()
     wanted = read_check_set()
-    extractor = Extractor(arguments.model)
+    extractor = Extractor(arguments.model, engine="tensorflow")
     found = {
         key: outcome(sentence, wanted[key])
         for path in arguments.papers

@@ -9,6 +9,7 @@ from sentex_tf.document import Document, Sentence
 from sentex_tf.errors import InputError, require
 from training.datasets import DISCOURSE, Dataset, Split
 from training.metrics import FORMAT_VERSION, Outcome
+from training.sampling import chosen_labels
 
 _INVERSE_PENALTY = 10.0
 _POSITION_BINS = 6
@@ -54,7 +55,8 @@ def tfidf_outcomes(dataset: Dataset, split: Split) -> list[Outcome]:
     text = require("sklearn.feature_extraction.text", "train")
     linear = require("sklearn.linear_model", "train")
     task = dataset.task
-    train, test = labelled_places(split.train, task), scored_places(split.test, task)
+    train = labelled_places(chosen_labels(split.train, None, seed=0), task)
+    test = scored_places(split.test, task)
     gold = [gold_label(document.sentences[index], task) for document, index in train]
     if len(set(gold)) < 2:
         raise InputError(f"{dataset.name} has fewer than two labels to train on. Add labels.")

@@ -1,4 +1,4 @@
-"""How the shipped model is trained: its data, its two stages and their settings."""
+"""How the shipped model is trained: its data, its stages and their settings."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -11,35 +11,48 @@ from sentex_tf.document import DISCOURSE_LABELS, ROLES, Document
 from sentex_tf.models.config import ModelConfig
 from sentex_tf.models.encoder_files import find_encoder
 from sentex_tf.models.folder import DEFAULT_MODEL, ModelInfo, find_model, read_info, weights_path
+from training.augmenters.fold import augment_fold
 from training.datasets import DISCOURSE, Dataset, Split, drop_overlap, load_dataset, split_dataset
+from training.datasets.scirex import FULLTEXT_PAPERS
 from training.describe import with_training_data
 from training.examples import abstract_stream, sentence_stream
 from training.settings import MINILM, Settings
 
 logger = logging.getLogger(__name__)
 
-VERSION = "1"
+VERSION = "2"
 CONFIG = ModelConfig(discourse_labels=DISCOURSE_LABELS, roles=ROLES)
+# Set after training, so that the labels and the tags stay two opinions.
+TAG_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
 class Stage:
-    """One training run over several datasets; `passes` says how often an epoch reads each."""
+    """One training run over several datasets; `passes` says how often an epoch reads each.
+
+    The settings' augmenter is applied to `abstract` alone.
+    """
 
     settings: Settings
     passes: Mapping[str, float]
 
 
-# Everything but `abstract`, so that cross-validation on it can start from this stage.
+# The first two leave out `abstract`, so that cross-validation on it can start from them.
 GENERAL = Stage(
     Settings(epochs=1),
     {"fulltext": 1, "samd": 1, "pubmedqa": 1, "cs-combined": 2},
 )
-# Small shares of the other datasets keep the shared adapters from forgetting them.
-ABSTRACT = Stage(
-    Settings(epochs=4),
-    {"abstract": 1, "fulltext": 0.03, "samd": 0.025, "pubmedqa": 0.04, "cs-combined": 0.25},
+BROAD = Stage(
+    Settings(epochs=1),
+    {"scirex": 0.2, "samd": 1, "pubmedqa": 0.3, "cs-combined": 2},
 )
+# `abstract` and full text are labelled by different conventions. Mixed in like parts, the model
+# learns to tell them apart; with less full text it applies that of `abstract` everywhere.
+ABSTRACT = Stage(
+    Settings(epochs=2, augmenter="fe-dependency"),
+    {"abstract": 1, "scirex": 0.025, "samd": 0.035, "pubmedqa": 0.03, "cs-combined": 0.22},
+)
+STAGES = {"general": GENERAL, "broad": BROAD, "abstract": ABSTRACT}
 
 
 class Recipe:
@@ -61,29 +74,43 @@ class Recipe:
         """What decides the result, to tell a resumed run from a changed one."""
         stages = {
             f"{name} {key}": value
-            for name, stage in (("general", GENERAL), ("abstract", ABSTRACT))
+            for name, stage in STAGES.items()
             for key, value in {**asdict(stage.settings), "passes": stage.passes}.items()
         }
-        return {"encoder": self._encoder, "max_documents": self._max_documents, **stages}
+        trial = {"encoder": self._encoder, "max_documents": self._max_documents}
+        return {**trial, "tag_weight": TAG_WEIGHT, **stages}
 
     @cached_property
     def datasets(self) -> dict[str, Dataset]:
-        loaded = (load_dataset(name) for name in ABSTRACT.passes)
-        return {d.name: replace(d, documents=d.documents[: self._max_documents]) for d in loaded}
+        """All that the stages read. Here `scirex` is only the papers that `fulltext` lacks."""
+        names = dict.fromkeys(name for stage in STAGES.values() for name in stage.passes)
+        datasets = {}
+        for name in names:
+            dataset = load_dataset(name)
+            documents = dataset.documents[FULLTEXT_PAPERS if name == "scirex" else 0 :]
+            datasets[name] = replace(dataset, documents=documents[: self._max_documents])
+        return datasets
 
     @cached_property
     def splits(self) -> dict[str, Split]:
-        """The datasets other than `abstract`, with no training text that any test set has."""
-        splits = {name: split_dataset(self.datasets[name]) for name in GENERAL.passes}
-        held_out = [d for split in splits.values() for d in split.validation + split.test]
+        """The datasets, other than `abstract`, that the model is scored on."""
+        return {name: split_dataset(self.datasets[name]) for name in GENERAL.passes}
+
+    @cached_property
+    def training_documents(self) -> dict[str, tuple[Document, ...]]:
+        """The datasets other than `abstract`, without any text that a test set has."""
+        held_out = [d for split in self.splits.values() for d in split.validation + split.test]
         held_out += self.datasets["abstract"].documents + load_dataset("csabstruct").test
-        return {n: replace(s, train=drop_overlap(s.train, held_out)) for n, s in splits.items()}
+        documents = {name: split.train for name, split in self.splits.items()}
+        documents["scirex"] = self.datasets["scirex"].documents
+        return {name: drop_overlap(some, held_out) for name, some in documents.items()}
 
     def train(self, name: str, abstracts: Sequence[Document]) -> Path:
-        """Run both stages, the second on `abstracts`; return the model's folder."""
-        documents = {dataset: split.train for dataset, split in self.splits.items()}
+        """Run every stage, the last on `abstracts`; return the model's folder."""
+        documents = self.training_documents
         general = self._train_stage("general", GENERAL, documents, None)
-        return self._train_stage(name, ABSTRACT, {**documents, "abstract": abstracts}, general)
+        broad = self._train_stage("broad", BROAD, documents, general)
+        return self._train_stage(name, ABSTRACT, {**documents, "abstract": abstracts}, broad)
 
     def _train_stage(
         self,
@@ -109,9 +136,14 @@ class Recipe:
                 card = with_training_data(card, source, documents[source])
             if self.datasets[source].task == DISCOURSE:
                 streams.append(abstract_stream(documents[source], passes))
-            else:
-                window = settings.window
-                streams.append(sentence_stream(documents[source], window, True, passes=passes))
+                continue
+            variants = None
+            if source == "abstract":
+                split = Split(tuple(documents[source]), (), ())
+                variants = augment_fold(settings, self.datasets[source], split).variants
+            streams.append(
+                sentence_stream(documents[source], settings.window, True, variants, passes)
+            )
         info = ModelInfo(CONFIG, find_encoder(self._encoder), DEFAULT_MODEL, VERSION, card)
         model = starting_model(info, settings)
         Trainer(model, streams, settings).fit(folder / CHECKPOINT)

@@ -1,10 +1,13 @@
 """Which of a dataset's labels are trained on."""
 
+import logging
 import random
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sentex_tf.document import Document
+
+logger = logging.getLogger(__name__)
 
 Place = tuple[int, int]
 
@@ -23,8 +26,13 @@ def chosen_labels(
         return tuple(documents)
     for places in (others, reviewed):
         random.Random(seed).shuffle(places)
-    kept = reviewed + others[: len(reviewed) or None]
-    return _with_labels_at(documents, set(kept[:limit]))
+    kept = (reviewed + others[: len(reviewed) or None])[:limit]
+    if reviewed:
+        logger.info(
+            "Training on %d of %d labels: those marked as a user's, then as many of the others.",
+            *(len(kept), len(reviewed) + len(others)),
+        )
+    return _with_labels_at(documents, set(kept))
 
 
 def training_size(documents: Sequence[Document]) -> int:

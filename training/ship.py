@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,15 @@ from sentex_tf.commands import run_command
 from sentex_tf.document import LABELS
 from sentex_tf.engines import open_engine
 from sentex_tf.errors import require
-from sentex_tf.models.folder import DEFAULT_MODEL, read_info, read_trained_weights, write_model
+from sentex_tf.models.folder import (
+    DEFAULT_MODEL,
+    read_info,
+    read_trained_weights,
+    weights_path,
+    write_model,
+)
 from training.arguments import at_least
+from training.augmenters.catalogue import open_augmenter
 from training.datasets import PROBLEM_METHOD, Split, split_dataset
 from training.metrics import (
     Outcome,
@@ -26,7 +34,7 @@ from training.metrics import (
     read_outcomes,
     write_outcomes,
 )
-from training.recipe import Recipe
+from training.recipe import STAGES, TAG_WEIGHT, Recipe
 from training.run_folder import check_folder, write_config
 from training.settings import MINILM
 
@@ -43,7 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     add = parser.add_argument
     add("--output", type=Path, default=Path("runs/ship"), metavar="DIR")
-    add("--validation", action="store_true", help="to choose settings: touch no test data")
+    add(
+        "--validation",
+        action="store_true",
+        help="to choose settings: score on fold 0's validation splits",
+    )
     add("--encoder", default=MINILM, metavar="HUB_ID_OR_DIR")
     add("--max-documents", type=at_least(1), metavar="N", help="of each dataset, for a trial")
     arguments = parser.parse_args(argv)
@@ -51,27 +63,42 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     recipe = Recipe(arguments.output, arguments.encoder, arguments.max_documents)
     check_folder(arguments.output, recipe.description, resume=True)
+    for stage in STAGES.values():
+        # What it lacks is better found now than after an hour of training.
+        if stage.settings.augmenter:
+            open_augmenter(stage.settings.augmenter, recipe.datasets["abstract"])
     write_config(arguments.output, recipe.description)
     if arguments.validation:
         split = split_dataset(recipe.datasets["abstract"])
-        model = recipe.train("validation", split.train)
+        model = _finish(recipe, recipe.train("validation", split.train))
         _print(_score(recipe, model, {**recipe.splits, "abstract": split}, "validation"))
         return 0
 
-    trained = recipe.train("final", recipe.datasets["abstract"].documents)
-    target = arguments.output / DEFAULT_MODEL
-    info = read_info(trained)
-    weights = {k: v.astype(np.float16) for k, v in read_trained_weights(trained).items()}
-    validation = recipe.splits["fulltext"].validation
-    outcomes = predict_outcomes(open_engine(trained, "tensorflow"), validation, PROBLEM_METHOD)
-    info = replace(info, config=replace(info.config, temperature=fit_temperature(outcomes)))
-    write_model(target, info, weights)
-
     # Scores are those of the file as it is shipped, in half precision.
-    scores = _score(recipe, target, recipe.splits, "test") | {"abstract": _cross_validate(recipe)}
-    write_model(target, replace(info, card={"scores": scores, **info.card}), weights)
+    model = _finish(recipe, recipe.train("final", recipe.datasets["abstract"].documents))
+    scores = _score(recipe, model, recipe.splits, "test") | {"abstract": _cross_validate(recipe)}
+    info = read_info(model)
+    info = replace(info, card={"scores": scores, **info.card})
+    write_model(arguments.output / DEFAULT_MODEL, info, read_trained_weights(model))
     _print(scores)
     return 0
+
+
+def _finish(recipe: Recipe, trained: Path) -> Path:
+    """Write a trained model in half precision, reading its tags and calibrated; return where."""
+    target = trained.with_name("finished")
+    if weights_path(target).exists():
+        return target
+    info = read_info(trained)
+    info = replace(info, config=replace(info.config, tag_weight=TAG_WEIGHT))
+    weights = {k: v.astype(np.float16) for k, v in read_trained_weights(trained).items()}
+    with TemporaryDirectory() as scratch:
+        write_model(draft := Path(scratch) / "model", info, weights)
+        validation = recipe.splits["fulltext"].validation
+        outcomes = predict_outcomes(open_engine(draft, "tensorflow"), validation, PROBLEM_METHOD)
+    config = replace(info.config, temperature=fit_temperature(outcomes))
+    write_model(target, replace(info, config=config), weights)
+    return target
 
 
 def _print(scores: dict[str, Any]) -> None:
@@ -107,7 +134,7 @@ def _cross_validate(recipe: Recipe) -> dict[str, Any]:
         path = recipe.folder / f"fold-{fold}" / "predictions.jsonl"
         if not path.exists():
             split = split_dataset(recipe.datasets["abstract"], fold, _FOLDS)
-            model = recipe.train(path.parent.name, split.train + split.validation)
+            model = _finish(recipe, recipe.train(path.parent.name, split.train + split.validation))
             engine = open_engine(model, "tensorflow")
             write_outcomes(path, predict_outcomes(engine, split.test, PROBLEM_METHOD, True))
         folds.append(read_outcomes(path))

@@ -39,7 +39,16 @@ class PhraseEvidence(keras.layers.Layer):
         self.label_kinds = [list(row) for row in label_kinds]
         self.weight = weight
 
-    def call(self, logits: tf.Tensor, tag_logits: tf.Tensor, padding_mask: tf.Tensor) -> tf.Tensor:
+    def call(
+        self,
+        logits: tf.Tensor,
+        tag_logits: tf.Tensor,
+        padding_mask: tf.Tensor,
+        training: bool = False,
+    ) -> tf.Tensor:
+        if training:
+            # Labels without phrases would otherwise pull the tags anywhere that suits them.
+            tag_logits = ops.stop_gradient(tag_logits)
         real = ops.cast(padding_mask, "int32")
         place, length = ops.cumsum(real, axis=1), ops.sum(real, axis=1, keepdims=True)
         inside = ops.logical_and(ops.less(1, place), ops.less(place, length))

@@ -8,7 +8,7 @@ def served_model(make_model, tmp_path_factory):
     """A model with every head, whose label order and temperature an export must not overlook."""
     folder = tmp_path_factory.mktemp("served") / "model"
     heads = {"discourse_labels": DISCOURSE_LABELS, "roles": ROLES}
-    make_model(labels=LABELS[::-1], temperature=1.7, **heads).save(folder)
+    make_model(labels=LABELS[::-1], temperature=1.7, tag_weight=0.3, **heads).save(folder)
     return folder
 
 

@@ -93,3 +93,13 @@ def test_phrase_evidence_multiplies_the_chances_of_the_words_between_the_markers
     wanted = own**0.75 * from_tags**0.25
     found = tf.nn.softmax(layer(np.log(own), tags, mask))
     np.testing.assert_allclose(found, wanted / wanted.sum(), atol=1e-6)
+
+
+def test_a_label_loss_does_not_train_the_tags_through_phrase_evidence():
+    make, (logits, tags, mask) = CASES["PhraseEvidence"]
+    logits, tags = tf.Variable(logits), tf.Variable(tags)
+    with tf.GradientTape() as tape:
+        mixed = make()(logits * 1, tags * 1, mask, training=True)
+    to_logits, to_tags = tape.gradient(mixed, [logits, tags])
+    assert to_tags is None
+    np.testing.assert_allclose(to_logits, 0.5)
