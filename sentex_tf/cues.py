@@ -33,6 +33,10 @@ _GAP_WORDS = re.compile(
     r"limited|challeng\w+|difficult|poorly|cannot|few studies)\b",
     re.IGNORECASE,
 )
+# A stock phrase in medicine and biology, which the roles, learned from NLP abstracts, miss.
+_LITTLE_KNOWN = re.compile(
+    r"\b(?:little|less|not much) is (?:\w+ )?(?:known|understood)\b", re.IGNORECASE
+)
 _AIM_WORDS = re.compile(
     r"\b(?:we (?:\w+ )?(?:propose|present|introduce|investigate|aim|sought|develop|examine)|"
     r"(?:aim|goal|objective|purpose) of (?:this|the present|our)|"
@@ -91,7 +95,7 @@ def cues(sentence: Sentence, position: float) -> dict[str, float]:
     found = {
         "problem": scores.get("problem", 0.0) + scores.get("both", 0.0),
         "method": scores.get("method", 0.0) + scores.get("both", 0.0),
-        "gap": roles["gap"],
+        "gap": 1.0 if _LITTLE_KNOWN.search(text) else roles["gap"],
         "aim": roles["aim"],
         "own_work": own_work,
         "cites_others": not own_work and bool(mask_citations(text).replacements),

@@ -37,6 +37,13 @@ def test_a_stated_gap_beats_a_mention_of_the_task():
     assert texts(paper(abstract="", body=sections), "problem")[0] == gap
 
 
+def test_little_is_known_is_a_gap_whatever_the_model_says():
+    gap = "Little is currently known about the nests of forest owls."
+    sections = body(Introduction=f"Flood mapping is a popular task in remote sensing. {gap}")
+
+    assert texts(paper(abstract="", body=sections), "problem")[0] == gap
+
+
 def test_the_papers_own_limitation_is_not_its_problem():
     gap = "It is unclear whether old maps can still be trusted."
     sections = body(Introduction=f"One limitation is that it is unclear how we scale. {gap}")
