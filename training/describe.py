@@ -50,6 +50,10 @@ def describe_model(settings: Settings, dataset: Dataset) -> ModelInfo:
         _require_architecture(settings, dataset, SENTENCE_ARCHITECTURES)
         phrases = config.phrases or (dataset.has_phrases and settings.phrase_weight > 0)
         config = replace(config, labels=dataset.labels, phrases=phrases)
+        reviewed = any(s.label_source == "user" for d in dataset.documents for s in d.sentences)
+        # Tags that do not learn from the new labels would keep voting for the old ones.
+        if reviewed or not (dataset.has_phrases and settings.phrase_weight > 0):
+            config = replace(config, tag_weight=0.0)
     else:
         if not config.labels:
             _require_architecture(settings, dataset, DISCOURSE_ARCHITECTURES)

@@ -9,7 +9,7 @@ from sentex_tf.document import Document
 from sentex_tf.engines import Engine, open_engine
 from sentex_tf.errors import UsageError
 from sentex_tf.models.encoders import build_encoder
-from sentex_tf.models.folder import ModelInfo, find_model, read_trained_weights
+from sentex_tf.models.folder import ModelInfo, find_model, read_info, read_trained_weights
 from sentex_tf.models.model import Model
 from sentex_tf.models.network import Network
 from training.augmenters.augmentation import Augmentation
@@ -78,7 +78,9 @@ def fit(
     engine = training_engine(model)
     chief = is_chief(strategy)
     scored = split.test if chief else ()
-    before = predict_outcomes(engine, scored, dataset.task) if settings.init else []
+    before = []
+    if settings.init and scored:
+        before = predict_outcomes(_earlier(settings, info, engine), scored, dataset.task)
     monitor = None
     if chief and (folder or settings.keep_best):
         board = folder / "tensorboard" if folder else None
@@ -102,6 +104,14 @@ def starting_model(info: ModelInfo, settings: Settings) -> Model:
         if unused:
             logger.info("%d weights of %s do not fit this model.", len(unused), settings.init)
     return model
+
+
+def _earlier(settings: Settings, info: ModelInfo, untrained: Engine) -> Engine:
+    """Return the model of `settings.init`: `untrained`, unless that leaves the tags out."""
+    earlier = read_info(find_model(settings.init), settings.encoder).config
+    if info.config.labels and earlier.tag_weight != info.config.tag_weight:
+        return open_engine(settings.init, "tensorflow", settings.encoder)
+    return untrained
 
 
 def _teacher(settings: Settings, dataset: Dataset, split: Split, folder: Path | None) -> Engine:

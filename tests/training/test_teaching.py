@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from sentex_tf import Extractor, cli
 from sentex_tf.commands import run_command
 from tests.sentex_tf.browser import chromium
@@ -38,6 +40,9 @@ def test_labels_corrected_in_the_page_train_a_model_that_follows_them(tiny_model
 
     scored = read_outcomes(folder / "predictions.jsonl")
     assert [outcome["gold"] for outcome in scored] == ["problem", "method"] * 2
+    shown = {s["text"]: s["scores"] for r in read_outcomes(corrected) for s in r["sentences"]}
+    for outcome in read_outcomes(folder / "folds" / "0" / "predictions-before.jsonl"):
+        assert outcome["scores"] == pytest.approx(shown[outcome["text"]], abs=1e-3)
     metrics = json.loads((folder / "metrics.json").read_text())
     assert metrics["before"]["accuracy"] < metrics["accuracy"] == 1
     assert "Before training" in capsys.readouterr().out
