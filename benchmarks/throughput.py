@@ -109,7 +109,12 @@ def main() -> int:
         ["Matrix products", "Billion operations a second", "Limit, sentences a second"],
         [[kind, f"{rate / 1e9:.0f}", f"{rate / operations:.0f}"] for kind, rate in rates.items()],
     )
-    gaps = {name: np.abs(found - scores[TENSORFLOW]).max() for name, found in scores.items()}
+    # The other contenders do not choose a model's outputs for abstracts.
+    alike = [row.abstract_position < 0 or not info.config.abstract_outputs for row in rows]
+    gaps = {
+        name: np.abs(found - scores[TENSORFLOW])[alike].max(initial=0)
+        for name, found in scores.items()
+    }
     table = []
     for name, taken in seconds.items():
         kind = "int8" if name == ONNX else "float32"

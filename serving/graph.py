@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sentex_tf.backend import keras, tf
 from sentex_tf.document import LABELS
 from sentex_tf.engines.wire import FORMAT_VERSION
-from sentex_tf.models.config import END, START
+from sentex_tf.models.config import ABSTRACT_OUTPUTS, END, START
 from sentex_tf.models.model import Model
 from sentex_tf.models.word_piece import WordPieceTokenizer
 from serving.sequences import Sequences, map_by_length
@@ -15,7 +15,7 @@ Tensors = dict[str, tf.Tensor]
 
 _TEXTS = [tf.TensorSpec([None], tf.string, name) for name in ("text", "previous", "next")]
 _POSITION = tf.TensorSpec([None], tf.int32, "abstract_position")
-_PER_SENTENCE = ("logits", "role_logits", "sentence")
+_PER_SENTENCE = ("logits", "abstract_logits", "role_logits", "sentence")
 # Context attention grows with the square of the longest sentence. This many floats are 64 MiB.
 _MAX_ATTENTION = 2**24
 
@@ -64,7 +64,8 @@ class ServingGraph:
         return signatures
 
     def _classify(self, inputs: Tensors) -> Tensors:
-        return self._scores(self._run_head("label_head", self._encode(inputs).vectors, "logits"))
+        head = self._run_head("label_head", self._encode(inputs).vectors, "logits")
+        return self._scores(head["logits"].firsts() / self._config.temperature)
 
     def _annotate(self, inputs: Tensors) -> Tensors:
         config, encoded = self._config, self._encode(inputs)
@@ -80,9 +81,15 @@ class ServingGraph:
             names = ("sentence", "role_logits", "pooling")
             heads |= self._run_head("sentence_head", _target(encoded), *names)
         if config.labels:
-            names = ("logits", "tag_logits", "pooling")
-            heads |= self._run_head("label_head", encoded.vectors, *names)
-            outputs |= self._scores(heads) | {"known_labels": each_row(config.labels)}
+            wanted = (*ABSTRACT_OUTPUTS, *ABSTRACT_OUTPUTS.values(), "pooling")
+            heads |= self._run_head("label_head", encoded.vectors, *wanted)
+            in_abstract = inputs["abstract_position"] >= 0
+            for name, own in ABSTRACT_OUTPUTS.items():
+                if own in heads:
+                    heads[name] = heads[own].where(in_abstract, heads[name])
+            temperatures = [float(config.label_temperature(inside)) for inside in (True, False)]
+            logits = heads["logits"].firsts() / tf.where(in_abstract[:, None], *temperatures)
+            outputs |= self._scores(logits) | {"known_labels": each_row(config.labels)}
         if "tag_logits" in heads:
             outputs["tags"] = tf.argmax(heads["tag_logits"].padded()[0], -1, output_type=tf.int32)
         if config.roles:
@@ -162,10 +169,10 @@ class ServingGraph:
 
         return map_by_length(run, lengths, self._batch_tokens, _PER_SENTENCE)
 
-    def _scores(self, head: dict[str, Sequences]) -> Tensors:
+    def _scores(self, logits: tf.Tensor) -> Tensors:
         """Return `scores` `(batch, 4)` in the order of `LABELS`, and the best `label`."""
         known = self._config.labels
-        chances = tf.nn.softmax(head["logits"].firsts() / self._config.temperature)
+        chances = tf.nn.softmax(logits)
         # A label that the model never learnt takes the added column of zeros.
         columns = [known.index(label) if label in known else len(known) for label in LABELS]
         scores = tf.gather(tf.pad(chances, [[0, 0], [0, 1]]), columns, axis=1)

@@ -34,6 +34,14 @@ class Sequences:
     def cut(self, lengths: tf.Tensor) -> "Sequences":
         return replace(self, lengths=tf.minimum(self.lengths, lengths))
 
+    def where(self, chosen: tf.Tensor, other: "Sequences") -> "Sequences":
+        """Return these sequences where `chosen` `(count,)` holds, and else those of `other`."""
+        return Sequences(
+            tf.concat([self.values, other.values], axis=0),
+            tf.where(chosen, self.starts, other.starts + tf.shape(self.values)[0]),
+            tf.where(chosen, self.lengths, other.lengths),
+        )
+
     def firsts(self) -> tf.Tensor:
         """Return each sequence's first value, `(count, ...)`."""
         return tf.gather(self.values, self.starts)

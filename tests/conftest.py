@@ -57,5 +57,6 @@ def tiny_model(make_model, tmp_path_factory):
     from sentex_tf.document import DISCOURSE_LABELS, ROLES
 
     folder = tmp_path_factory.mktemp("models") / "tiny"
-    make_model(discourse_labels=DISCOURSE_LABELS, roles=ROLES, tag_weight=0.5).save(folder)
+    heads = {"discourse_labels": DISCOURSE_LABELS, "roles": ROLES}
+    make_model(**heads, tag_weight=0.5, abstract_outputs=True).save(folder)
     return folder

@@ -14,6 +14,8 @@ from training.augmenters.catalogue import open_augmenter
 from training.datasets import DATASETS, DISCOURSE, Dataset, fingerprints
 from training.settings import MINILM, SCIBERT, Settings
 
+_LABEL_HEAD = ("labels", "phrases", "tag_weight", "abstract_outputs", "abstract_temperature")
+
 
 def describe_model(settings: Settings, dataset: Dataset) -> ModelInfo:
     """Return the model to train, with its encoder at hand, or say what stands in the way."""
@@ -42,9 +44,7 @@ def describe_model(settings: Settings, dataset: Dataset) -> ModelInfo:
             temperature=old.temperature,
         )
         if settings.architecture in SENTENCE_ARCHITECTURES:
-            config = replace(
-                config, labels=old.labels, phrases=old.phrases, tag_weight=old.tag_weight
-            )
+            config = replace(config, **{name: getattr(old, name) for name in _LABEL_HEAD})
 
     if dataset.task != DISCOURSE:
         _require_architecture(settings, dataset, SENTENCE_ARCHITECTURES)
@@ -54,6 +54,9 @@ def describe_model(settings: Settings, dataset: Dataset) -> ModelInfo:
         # Tags that do not learn from the new labels would keep voting for the old ones.
         if reviewed or not (dataset.has_phrases and settings.phrase_weight > 0):
             config = replace(config, tag_weight=0.0)
+        # Likewise outputs for abstracts, which the sentences of a table, say, never reach.
+        if not any(s.label and s.in_abstract for d in dataset.documents for s in d.sentences):
+            config = replace(config, abstract_outputs=False, abstract_temperature=1.0)
     else:
         if not config.labels:
             _require_architecture(settings, dataset, DISCOURSE_ARCHITECTURES)

@@ -20,6 +20,7 @@ class Example:
     Attributes:
         label: Its problem/method label, or its discourse label, by the stream's task.
         spans: Its phrases, as offsets into `text`.
+        in_abstract: Whether it trains a model's outputs for abstracts, where there are such.
     """
 
     text: str
@@ -28,6 +29,7 @@ class Example:
     label: str | None = None
     spans: tuple[Span, ...] | None = None
     roles: Mapping[str, float] | None = None
+    in_abstract: bool = False
 
 
 Group = tuple[Example, ...]
@@ -69,6 +71,7 @@ def sentence_stream(
             if sentence.label is None:
                 continue
             base = Example(row.text, row.previous or START, row.next or END)
+            base = replace(base, in_abstract=row.abstract_position >= 0)
             others = (variants or {}).get((document.id, index), ())
             labelled.append(
                 [_with_gold(base, sentence, masked, has_phrases)]

@@ -101,7 +101,8 @@ def starting_model(info: ModelInfo, settings: Settings) -> Model:
         unused = model.set_weights(read_trained_weights(find_model(settings.init)))
         if any(name.startswith("encoder/") for name in unused):
             raise UsageError(f"{settings.init} has another encoder. Leave out --encoder.")
-        if unused:
+        # Outputs for abstracts are left out on purpose, by `describe_model`.
+        if unused := [name for name in unused if not name.startswith("label_head/abstract_")]:
             logger.info("%d weights of %s do not fit this model.", len(unused), settings.init)
     return model
 

@@ -1,6 +1,7 @@
 """The losses of one batch, as `training.pipeline.Batcher` lays it out."""
 
 from sentex_tf.backend import keras, tf
+from sentex_tf.models.config import ABSTRACT_OUTPUTS
 from sentex_tf.models.network import Network
 from training.datasets import PROBLEM_METHOD
 
@@ -23,7 +24,8 @@ class TaskLoss:
         if from_vectors:
             inputs = {"vectors": network.encoder.output}
         if task == PROBLEM_METHOD:
-            indexes, outputs = ["target", "previous", "next"], ["logits", "tag_logits"]
+            indexes = ["target", "previous", "next"]
+            outputs = [*ABSTRACT_OUTPUTS, *ABSTRACT_OUTPUTS.values()]
         else:
             indexes, outputs = ["target", "abstracts"], ["emissions", "role_logits"]
         inputs |= {name: network.input[name] for name in indexes if name in network.input}
@@ -34,6 +36,10 @@ class TaskLoss:
     def __call__(self, batch: Tensors) -> Tensors:
         """Return each weighted loss: this replica's share of the mean over the step."""
         outputs = self._model([batch[name] for name in self._input_names], training=True)
+        for name, own in ABSTRACT_OUTPUTS.items():
+            if own in outputs:
+                chosen = batch["in_abstract"][(..., *[None] * (outputs[own].shape.rank - 1))]
+                outputs[name] = tf.where(chosen, outputs[own], outputs[name])
         labels, tags, roles = tf.unstack(tf.maximum(batch["counts"], 1.0), num=3)
         losses = {}
         if "logits" in outputs:

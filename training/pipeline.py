@@ -23,7 +23,8 @@ class Batcher:
 
     Beside the inputs a batch has `labels` `(batch,)`, `tags` `(batch, length)` and `roles`
     `(batch, roles)`, each -1 where there is no loss, and `counts` `(3,)`: how many of each the
-    whole step has, so that the replicas' losses add up to the mean over the step.
+    whole step has, so that the replicas' losses add up to the mean over the step. `in_abstract`
+    `(batch,)` marks the sentences of abstracts.
 
     Args:
         tokens: Every text that the steps mention, tokenized.
@@ -63,6 +64,7 @@ class Batcher:
     def spec(self) -> dict[str, tf.TensorSpec]:
         spec = {name: tf.TensorSpec((None, None), tf.int32) for name in _MATRICES}
         spec["labels"] = tf.TensorSpec((None,), tf.int32)
+        spec["in_abstract"] = tf.TensorSpec((None,), tf.bool)
         spec["roles"] = tf.TensorSpec((None, len(self._config.roles)), tf.float32)
         spec["counts"] = tf.TensorSpec((3,), tf.float32)
         if self._vectors is not None:
@@ -104,9 +106,11 @@ class Batcher:
 
         names = config.labels if task == PROBLEM_METHOD else config.discourse_labels
         batch["labels"] = np.full(len(batch["target"]), -1, np.int32)
+        batch["in_abstract"] = np.zeros(len(batch["target"]), bool)
         batch["tags"] = np.full_like(batch["target"], -1)
         batch["roles"] = np.full((len(batch["target"]), len(config.roles)), -1, np.float32)
         for row, example in enumerate(examples):
+            batch["in_abstract"][row] = example.in_abstract
             if example.label in names:
                 batch["labels"][row] = names.index(example.label)
             if example.spans is not None:
@@ -157,7 +161,7 @@ def _padded_alike(batches: Sequence[Batch]) -> list[Batch]:
     padded: list[Batch] = [{} for _ in batches]
     for name in batches[0]:
         shape = np.max([batch[name].shape for batch in batches], axis=0)
-        fill = 0 if name in ("token_ids", "positions", "vectors") else -1
+        fill = 0 if name in ("token_ids", "positions", "vectors", "in_abstract") else -1
         for batch, result in zip(batches, padded, strict=True):
             missing = [(0, size) for size in shape - batch[name].shape]
             result[name] = np.pad(batch[name], missing, constant_values=fill)

@@ -137,11 +137,18 @@ class Trainer:
         return optimizers
 
     def _step_function(self, task_loss: TaskLoss) -> Callable[[Tensors], Tensors]:
+        # An encoder that stays as it is needs no backward pass, which is half of a step.
+        sources = {
+            name: variable
+            for name, variable in self._variables.items()
+            if self._settings.encoder_rate or not name.startswith("encoder/")
+        }
+
         def gradients(batch: Tensors) -> tuple[Tensors, Tensors]:
             with tf.GradientTape() as tape:
                 losses = task_loss(batch)
                 total = tf.add_n(list(losses.values()))
-            found = tape.gradient(total, {k: v.value for k, v in self._variables.items()})
+            found = tape.gradient(total, {k: v.value for k, v in sources.items()})
             return losses, {k: tf.convert_to_tensor(g) for k, g in found.items() if g is not None}
 
         compute = gradients

@@ -8,7 +8,7 @@ import numpy as np
 
 from sentex_tf.engines.base import Prediction, Row
 from sentex_tf.engines.batching import chunk_rows, group_abstracts, length_batches, pad
-from sentex_tf.models.config import END, START
+from sentex_tf.models.config import ABSTRACT_OUTPUTS, END, START
 from sentex_tf.models.folder import ModelInfo
 from sentex_tf.models.tagging import tags_to_spans
 from sentex_tf.models.tokens import Tokenizer, Tokens
@@ -85,6 +85,8 @@ class LocalEngine:
                 self._label_abstracts(chunk, results)
             if self._config.labels:
                 self._run_head("label_head", vectors, results, context_attention)
+                for row, outputs in zip(chunk, results, strict=True):
+                    _choose_outputs(outputs, row.abstract_position >= 0)
             yield from zip((encoded[row.text][0] for row in chunk), results, strict=True)
 
     def encode(self, texts: list[str]) -> dict[str, tuple[Tokens, np.ndarray]]:
@@ -138,7 +140,7 @@ class LocalEngine:
                 for i, value in zip(batch, values, strict=True):
                     if name == "context_attention":
                         value = value[:, : lengths[i], : lengths[i]]
-                    elif name in ("pooling", "tag_logits"):
+                    elif name in ("pooling", "tag_logits", "abstract_tag_logits"):
                         value = value[: lengths[i]]
                     results[i][name] = value
 
@@ -163,7 +165,8 @@ class LocalEngine:
         config = self._config
         scores = roles = discourse = None
         if config.labels:
-            odds = np.exp((outputs["logits"] - outputs["logits"].max()) / config.temperature)
+            temperature = config.label_temperature(row.abstract_position >= 0)
+            odds = np.exp((outputs["logits"] - outputs["logits"].max()) / temperature)
             scores = dict(zip(config.labels, (odds / odds.sum()).tolist(), strict=True))
         if config.roles:
             chances = (1 + np.tanh(outputs["role_logits"] / 2)) / 2
@@ -175,6 +178,13 @@ class LocalEngine:
             phrases = tags_to_spans(row.text, outputs["tag_logits"].argmax(-1), tokens.offsets)
         weights = piece_weights(tokens.offsets, outputs["pooling"]) if attention else ()
         return Prediction(scores, phrases, discourse, roles, tokens.truncated, weights)
+
+
+def _choose_outputs(outputs: Arrays, in_abstract: bool) -> None:
+    """Leave one set of label and tag logits, under the plain names."""
+    for name, own in ABSTRACT_OUTPUTS.items():
+        if (logits := outputs.pop(own, None)) is not None and in_abstract:
+            outputs[name] = logits
 
 
 def piece_weights(offsets: np.ndarray, pooling: np.ndarray) -> tuple[tuple[int, int, float], ...]:

@@ -12,6 +12,8 @@ TUNINGS = ("full", "adapters", "frozen")
 HSLN_LAYERS = ("token", "sentence", "abstract", "crf")
 TAGS = ("O", *(f"{mark}-{kind}" for kind in PHRASE_KINDS for mark in "BI"))
 START, END = "START", "END"
+# The label head's outputs, and those that take their place for a sentence of an abstract.
+ABSTRACT_OUTPUTS = {"logits": "abstract_logits", "tag_logits": "abstract_tag_logits"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,6 +31,9 @@ class ModelConfig:
         without: Layers of `HSLN_LAYERS` that are switched off, for an ablation.
         tag_weight: The share of the label logits that is read off the phrase tags.
         temperature: Divides the label logits, to calibrate the scores.
+        abstract_outputs: Whether the sentences of an abstract have label and tag logits of their
+            own, so that abstracts and body text can be labelled by different conventions.
+        abstract_temperature: The temperature of those.
     """
 
     architecture: str = "context-enhanced"
@@ -44,6 +49,8 @@ class ModelConfig:
     without: tuple[str, ...] = ()
     tag_weight: float = 0.0
     temperature: float = 1.0
+    abstract_outputs: bool = False
+    abstract_temperature: float = 1.0
 
     def __post_init__(self) -> None:
         for name, values, known in [
@@ -55,11 +62,16 @@ class ModelConfig:
             for value in values:
                 if value not in known:
                     raise ValueError(f"{name} is {value!r}, not one of {', '.join(known)}")
-        if min(self.adapter_rank, self.lstm_units, self.attention_heads, self.temperature) <= 0:
-            raise ValueError("sizes and the temperature must be positive")
+        sizes = self.adapter_rank, self.lstm_units, self.attention_heads
+        if min(*sizes, self.temperature, self.abstract_temperature) <= 0:
+            raise ValueError("sizes and temperatures must be positive")
         if not 0 <= self.tag_weight <= self.phrases:
             raise ValueError("tag_weight must be from 0 to 1, and 0 without phrases")
 
     @property
     def uses_context(self) -> bool:
         return self.architecture in CONTEXT_ARCHITECTURES
+
+    def label_temperature(self, in_abstract: bool) -> float:
+        own = in_abstract and self.abstract_outputs
+        return self.abstract_temperature if own else self.temperature

@@ -12,7 +12,7 @@ from sentex_tf.models.config import ModelConfig
 from sentex_tf.models.encoder_files import EncoderFiles, download_encoder, find_encoder
 from sentex_tf.models.weight_files import Weights, read_safetensors, write_safetensors
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DEFAULT_MODEL = "sentex-mini"
 _CONFIG, _WEIGHTS, _CARD, _ENCODER = "config.json", "weights.safetensors", "card.json", "encoder"
 

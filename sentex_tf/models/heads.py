@@ -11,7 +11,7 @@ from sentex_tf.layers import (
     MaskedMean,
     PhraseEvidence,
 )
-from sentex_tf.models.config import DISCOURSE_ARCHITECTURES, TAGS, ModelConfig
+from sentex_tf.models.config import ABSTRACT_OUTPUTS, DISCOURSE_ARCHITECTURES, TAGS, ModelConfig
 
 Tensors = dict[str, keras.KerasTensor]
 
@@ -24,7 +24,8 @@ def build_label_head(config: ModelConfig, width: int) -> keras.Model:
 
     Returns `logits` `(batch, labels)` and `pooling` `(batch, length)`; with phrases, `tag_logits`
     `(batch, length, tags)`; if context-enhanced, `context_attention`
-    `(batch, heads, length, length)`.
+    `(batch, heads, length, length)`. With `abstract_outputs`, also `abstract_logits` and
+    `abstract_tag_logits`, which the caller takes instead for the sentences of an abstract.
     """
     inputs = _sequence_inputs("target", width)
     if config.uses_context:
@@ -59,11 +60,29 @@ def build_label_head(config: ModelConfig, width: int) -> keras.Model:
         present = ops.ones_like(three[:, :, 0], dtype="bool")
         sentence = BiLSTM(config.lstm_units, name="sentence_bilstm")(three, present)[:, 1]
 
-    outputs["logits"] = _scores(sentence, len(config.labels), config, "labels")
+    outputs |= _label_outputs(sentence, states, inputs, config)
+    return keras.Model(inputs, outputs, name="label_head")
+
+
+def _label_outputs(
+    sentence: keras.KerasTensor, states: keras.KerasTensor, inputs: Tensors, config: ModelConfig
+) -> Tensors:
+    """Return the label and tag logits: those of body text, and any that abstracts have."""
+    sources = {"logits": (sentence, len(config.labels), "labels")}
     if config.phrases:
         # The encoder's own vectors give the tags' gradient a short way to the encoder.
         both = ops.concatenate([states, inputs["target"]], axis=-1)
-        outputs["tag_logits"] = _scores(both, len(TAGS), config, "tags")
+        sources["tag_logits"] = both, len(TAGS), "tags"
+    outputs = {}
+    for output, (vectors, count, name) in sources.items():
+        vectors = keras.layers.Dropout(config.dropout, name=f"{name}_dropout")(vectors)
+        outputs[output] = keras.layers.Dense(count, dtype="float32", name=name)(vectors)
+        if config.abstract_outputs:
+            # A difference that starts at zero, so that abstracts start from what body text taught.
+            difference = keras.layers.Dense(
+                count, kernel_initializer="zeros", dtype="float32", name=f"abstract_{name}"
+            )
+            outputs[ABSTRACT_OUTPUTS[output]] = outputs[output] + difference(vectors)
     if config.tag_weight:
         evidence = PhraseEvidence(
             [[int(tag.endswith(kind)) for kind in PHRASE_KINDS] for tag in TAGS],
@@ -71,8 +90,10 @@ def build_label_head(config: ModelConfig, width: int) -> keras.Model:
             config.tag_weight,
             name="phrase_evidence",
         )
-        outputs["logits"] = evidence(outputs["logits"], outputs["tag_logits"], mask)
-    return keras.Model(inputs, outputs, name="label_head")
+        for labels, tags in (ABSTRACT_OUTPUTS.keys(), ABSTRACT_OUTPUTS.values()):
+            if labels in outputs:
+                outputs[labels] = evidence(outputs[labels], outputs[tags], inputs["target_mask"])
+    return outputs
 
 
 def build_sentence_head(config: ModelConfig, width: int) -> keras.Model:

@@ -5,10 +5,11 @@ from sentex_tf.document import DISCOURSE_LABELS, LABELS, ROLES
 
 @pytest.fixture(scope="session")
 def served_model(make_model, tmp_path_factory):
-    """A model with every head, whose label order and temperature an export must not overlook."""
+    """A model with every head, whose label order and temperatures an export must not overlook."""
     folder = tmp_path_factory.mktemp("served") / "model"
     heads = {"discourse_labels": DISCOURSE_LABELS, "roles": ROLES}
-    make_model(labels=LABELS[::-1], temperature=1.7, tag_weight=0.3, **heads).save(folder)
+    own = {"abstract_outputs": True, "abstract_temperature": 0.6}
+    make_model(labels=LABELS[::-1], temperature=1.7, tag_weight=0.3, **heads, **own).save(folder)
     return folder
 
 

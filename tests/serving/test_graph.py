@@ -9,9 +9,10 @@ from sentex_tf.engines.remote import _prediction
 from tests.serving.helpers import ROWS, assert_close, refusal, rows_of, text_inputs
 
 
-def test_scores_match_keras_in_the_documented_order(server, local_engine):
+def test_scores_match_keras_on_body_text_in_the_documented_order(server, local_engine):
     outputs = server.predict(text_inputs(ROWS))
-    expected = [[one.scores[label] for label in LABELS] for one in local_engine.predict(ROWS)]
+    body = local_engine.predict([replace(row, abstract_position=-1) for row in ROWS])
+    expected = [[one.scores[label] for label in LABELS] for one in body]
     assert set(outputs) == {"scores", "label"}
     np.testing.assert_allclose(outputs["scores"], expected, atol=1e-4)
     assert [one.decode() for one in outputs["label"]] == [LABELS[np.argmax(s)] for s in expected]

@@ -8,13 +8,15 @@ import pytest
 
 from sentex_tf.annotate import model_rows
 from sentex_tf.assemble import Paragraph, assemble
-from sentex_tf.document import ABSTRACT, Phrase
+from sentex_tf.document import ABSTRACT, DISCOURSE_LABELS, Phrase
 from sentex_tf.engines.tensorflow import tensorflow_engine
 from sentex_tf.models.model import Model
 from training.datasets import DISCOURSE, PROBLEM_METHOD, load_dataset
 from training.examples import abstract_stream, sentence_stream
 from training.pipeline import Batcher
 from training.schedule import plan_steps
+from training.settings import Settings
+from training.trainer import Trainer
 
 
 def labelled(texts, **gold):
@@ -72,7 +74,17 @@ def test_a_packed_batch_gives_what_the_engine_gives(fixed_shapes, tiny_model):
     assert np.sum(batch["token_ids"] > 0) == sum(map(len, tokens.values()))
     assert batch["counts"][0] == len(rows)
     np.testing.assert_allclose(
-        found["logits"][: len(rows)], [w["logits"] for w in wanted], atol=1e-4
+        found["abstract_logits"][: len(rows)], [w["logits"] for w in wanted], atol=1e-4
     )
     real = batcher.batch(DISCOURSE, groups)["abstracts"] >= 0
     assert found["discourse"].numpy()[real].tolist() == [w["discourse"] for w in wanted]
+
+
+def test_without_an_encoder_rate_only_the_tasks_heads_change(make_model):
+    model = make_model(discourse_labels=DISCOURSE_LABELS)
+    before = model.get_weights()
+    stream = abstract_stream([labelled(["It is slow.", "We prune it."], discourse="technique")])
+    Trainer(model, [stream], Settings(epochs=2, encoder_rate=0)).fit()
+
+    changed = [name for name, now in model.get_weights().items() if (now != before[name]).any()]
+    assert {name.split("/")[0] for name in changed} == {"sentence_head", "abstract_head"}

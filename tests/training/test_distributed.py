@@ -201,13 +201,14 @@ def test_missing_hardware_is_one_line(arguments, message, hardware, capsys):
 
 def test_the_whole_step_compiles_under_xla_in_bfloat16(make_model):
     sentence = Example("Parsing remains hard.", label="problem", spans=(("problem", 0, 7),))
+    fields = {"dropout": 0.0, "tag_weight": 0.5, "abstract_outputs": True}
     with strategies.using_precision("bfloat16"):
-        model = make_model(dropout=0.0, tag_weight=0.5)
+        model = make_model(**fields)
     assert model.network.encoder.compute_dtype == "bfloat16"
     trainer = Trainer(model, [Stream(PROBLEM_METHOD, ((sentence,),))], Settings(), xla=True)
     start = model.get_weights()
     batch = trainer.batcher.batch(PROBLEM_METHOD, trainer.steps[0].groups)
-    wanted = TaskLoss(make_model(dropout=0.0, tag_weight=0.5).network, PROBLEM_METHOD, 3.0)(batch)
+    wanted = TaskLoss(make_model(**fields).network, PROBLEM_METHOD, 3.0)(batch)
 
     # A TPU compiles the optimizer's update too.
     losses = tf.function(trainer.step_functions[PROBLEM_METHOD], jit_compile=True)(batch)

@@ -32,7 +32,7 @@ def test_a_saved_model_gives_the_same_scores_without_its_encoders_folder(
     assert {path.suffix for path in files} == {".json", ".safetensors"}
 
 
-@pytest.mark.parametrize("name", ["model-v1", "model-v2"])
+@pytest.mark.parametrize("name", ["model-v1", "model-v2", "model-v3"])
 def test_a_folder_of_each_format_still_gives_its_scores(name):
     wanted = json.loads((DATA / f"{name}.expected.json").read_text())
     (found,) = open_engine(DATA / name, "tensorflow").predict(ROWS)

@@ -19,6 +19,7 @@ VARIANTS = {
     **{name: {"architecture": name} for name in SENTENCE_ARCHITECTURES},
     "every head": {"discourse_labels": DISCOURSE_LABELS, "roles": ROLES, "phrases": False},
     "label from tags": {"architecture": "bilstm-att", "tag_weight": 0.5},
+    "abstract outputs": {"architecture": "bilstm-att", "tag_weight": 0.5, "abstract_outputs": True},
     "hsln": {"architecture": "hsln", **DISCOURSE},
     "hsln-encoder": {"architecture": "hsln-encoder", **DISCOURSE},
     "hsln without all": {"architecture": "hsln", "without": HSLN_LAYERS, **DISCOURSE},
