@@ -65,7 +65,7 @@ def main() -> int:
 
     table = []
     step = max(len(rows) // _ALONE, 1)
-    sample = [replace(row, abstract_position=-1) for row in rows[::step]]
+    sample = [replace(row, abstract_position=min(row.abstract_position, 0)) for row in rows[::step]]
     for name, engine in engines.items():
         alone = scores([engine.predict([row])[0] for row in sample])
         repeatable = engine.predict(sample) == engine.predict(sample)

@@ -23,7 +23,7 @@ from sentex_tf.commands import run_command
 from sentex_tf.engines import Row, open_engine
 from sentex_tf.engines.batching import pad
 from sentex_tf.engines.local import LocalEngine, Runtime
-from sentex_tf.errors import SentexError
+from sentex_tf.errors import SentexError, UsageError
 from sentex_tf.models.config import END, START, ModelConfig
 from sentex_tf.models.folder import find_model, read_info
 from sentex_tf.models.tokens import Tokenizer
@@ -72,6 +72,10 @@ def main() -> int:
     check_comparable(info, arguments.torch_python)
     print_machine()
     rows = paper_rows(arguments.papers, arguments.sentences)
+    # Only the engines choose a model's outputs for abstracts.
+    alike = [row.abstract_position < 0 or not info.config.abstract_outputs for row in rows]
+    if not any(alike):
+        raise UsageError("These papers hold only abstracts. Name some with body text.")
 
     from benchmarks.machine_limit import multiply_rate, sentence_operations
     from sentex_tf.engines.tensorflow import TensorFlowRuntime, batch_tokens
@@ -109,12 +113,7 @@ def main() -> int:
         ["Matrix products", "Billion operations a second", "Limit, sentences a second"],
         [[kind, f"{rate / 1e9:.0f}", f"{rate / operations:.0f}"] for kind, rate in rates.items()],
     )
-    # The other contenders do not choose a model's outputs for abstracts.
-    alike = [row.abstract_position < 0 or not info.config.abstract_outputs for row in rows]
-    gaps = {
-        name: np.abs(found - scores[TENSORFLOW])[alike].max(initial=0)
-        for name, found in scores.items()
-    }
+    gaps = {name: np.abs(found - scores[TENSORFLOW])[alike].max() for name, found in scores.items()}
     table = []
     for name, taken in seconds.items():
         kind = "int8" if name == ONNX else "float32"

@@ -99,6 +99,12 @@ def abstract_stream(documents: Iterable[Document], passes: float = 1.0) -> Strea
     return Stream(DISCOURSE, tuple(groups), passes)
 
 
+def placed(stream: Stream, in_abstract: bool) -> Stream:
+    """Return `stream` with all of it training the outputs for abstracts, or those for body text."""
+    groups = (tuple(replace(e, in_abstract=in_abstract) for e in group) for group in stream.groups)
+    return replace(stream, groups=tuple(groups))
+
+
 def _with_gold(base: Example, sentence: Sentence, masked: MaskedText, has_phrases: bool) -> Example:
     spans = tuple((p.kind, *masked.masked_span(p.start, p.end)) for p in sentence.phrases)
     kinds = {"problem": {"problem"}, "method": {"method"}, "both": {"problem", "method"}}

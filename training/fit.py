@@ -16,7 +16,7 @@ from training.augmenters.augmentation import Augmentation
 from training.augmenters.fold import augment_fold
 from training.datasets import DISCOURSE, Dataset, Split
 from training.describe import describe_model, with_training_data
-from training.examples import Stream, abstract_stream, sentence_stream
+from training.examples import Stream, abstract_stream, placed, sentence_stream
 from training.frozen import training_engine
 from training.metrics import Outcome, predict_outcomes
 from training.monitor import RunMonitor
@@ -102,6 +102,8 @@ def starting_model(info: ModelInfo, settings: Settings) -> Model:
         if any(name.startswith("encoder/") for name in unused):
             raise UsageError(f"{settings.init} has another encoder. Leave out --encoder.")
         # Outputs for abstracts are left out on purpose, by `describe_model`.
+        if any(name.startswith("label_head/abstract_") for name in unused):
+            logger.info("The new model labels abstracts as it does body text.")
         if unused := [name for name in unused if not name.startswith("label_head/abstract_")]:
             logger.info("%d weights of %s do not fit this model.", len(unused), settings.init)
     return model
@@ -135,5 +137,11 @@ def _stream(
         return abstract_stream(gold + taught)
     stream = sentence_stream(gold, settings.window, dataset.has_phrases, augmentation.variants)
     # Apart, because variants go by document id, which these may share with a gold one.
-    others = sentence_stream(taught + augmentation.documents, settings.window, dataset.has_phrases)
-    return replace(stream, groups=stream.groups + others.groups)
+    learned, generated = (
+        sentence_stream(documents, settings.window, dataset.has_phrases)
+        for documents in (taught, augmentation.documents)
+    )
+    # Generated sentences have no section. They imitate the gold ones, so they go where most do.
+    places = [example.in_abstract for group in stream.groups for example in group]
+    generated = placed(generated, in_abstract=2 * sum(places) > len(places))
+    return replace(stream, groups=stream.groups + learned.groups + generated.groups)

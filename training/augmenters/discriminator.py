@@ -36,6 +36,12 @@ def documents_digest(documents: Sequence[Document]) -> str:
     )
 
 
+def _without_sections(documents: Sequence[Document]) -> tuple[Document, ...]:
+    return tuple(
+        replace(d, sentences=tuple(replace(s, section=()) for s in d.sentences)) for d in documents
+    )
+
+
 class Discriminator:
     """Labels sentences. Its weights and its verdicts are cached, whichever augmenter asks.
 
@@ -64,11 +70,12 @@ class Discriminator:
             self_train=None,
             teacher=None,
         )
-        self._dataset = dataset
-        self._documents = tuple(documents)
+        # It judges a sentence by its text alone, so it learns no outputs for abstracts.
+        self._dataset = replace(dataset, documents=_without_sections(dataset.documents))
+        self._documents = _without_sections(documents)
         self._folder = folder
         self._strategy = strategy
-        self._info = describe_model(self._settings, dataset)
+        self._info = describe_model(self._settings, self._dataset)
         encoder = self._info.encoder
         # By content, since a folder can be retrained under the same name.
         sources = [encoder.revision or encoder.config, encoder.hub_id]

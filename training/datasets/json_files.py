@@ -54,6 +54,8 @@ def _fields(value: dict[str, Any], source: str, line: int) -> dict[str, str]:
         raise line_error(
             source, line, 'the record needs "text" and "label". For no label, give null.'
         )
+    if "section" in names and isinstance(headings := value[names["section"]], list | dict):
+        value = {**value, names["section"]: " > ".join(map(str, headings))}
     return {field: _string(value[name], name, source, line) for field, name in names.items()}
 
 

@@ -28,6 +28,7 @@ class Row:
     Attributes:
         label: As it was written. Without one, the sentence is context only.
         document: Without one, the sentence belongs to the document of the row before.
+        section: Its headings, outermost first, with " > " between them.
     """
 
     line: int
@@ -35,6 +36,7 @@ class Row:
     label: str = ""
     document: str = ""
     label_source: str = ""
+    section: str = ""
 
 
 def line_error(source: str, line: int, message: str) -> InputError:
@@ -68,7 +70,8 @@ def dataset_from_rows(rows: Sequence[Row], source: str, stem: str, five_labels: 
             label = _discourse(row, source, five_labels)
             sentence = Sentence(text, 0, 0, (ABSTRACT,), label_source=by, discourse=label)
         else:
-            sentence = Sentence(text, 0, 0, label=LABEL_NAMES.get(_name(row)), label_source=by)
+            label = LABEL_NAMES.get(_name(row))
+            sentence = Sentence(text, 0, 0, _section(row), label=label, label_source=by)
         sentences[id].append(sentence)
     documents = tuple(build_document(id, some, source=source) for id, some in sentences.items())
     labels = discourse_labels(five_labels) if task == DISCOURSE else LABELS
@@ -77,6 +80,11 @@ def dataset_from_rows(rows: Sequence[Row], source: str, stem: str, five_labels: 
 
 def _name(row: Row) -> str:
     return row.label.strip().lower()
+
+
+def _section(row: Row) -> tuple[str, ...]:
+    """Only an abstract matters to training: a model may label it by another convention."""
+    return (ABSTRACT,) if row.section.split(">")[0].strip().lower() == ABSTRACT.lower() else ()
 
 
 def _task(rows: Sequence[Row], source: str) -> str:

@@ -20,7 +20,9 @@ _NAMES = {
     ),
     "id": ("id", "doi"),
     "label_source": ("labelsource",),
+    "section": ("section",),
 }
+_ROW_FIELDS = ("text", "label", "document", "label_source", "section")
 _DELIMITERS = "\t,;|"
 _HEADER_WITHIN = 20
 
@@ -38,10 +40,7 @@ def find_fields(names: Iterable[str]) -> dict[str, str]:
 def rows_from_fields(records: Sequence[tuple[int, Mapping[str, str]]]) -> list[Row]:
     """Turn line numbers and values, under the names that `find_fields` gives, into rows."""
     rows = [
-        Row(
-            line,
-            *(values.get(f, "").strip() for f in ("text", "label", "document", "label_source")),
-        )
+        Row(line, *(values.get(field, "").strip() for field in _ROW_FIELDS))
         for line, values in records
     ]
     # A bare id names a document unless each row has its own: then it numbers the rows.

@@ -5,9 +5,12 @@ from dataclasses import asdict, replace
 
 import pytest
 
+from sentex_tf.document import Sentence
 from sentex_tf.errors import InputError, ModelError, UsageError
 from training.arguments import build_parser, chosen_settings
 from training.augmenters import discriminator
+from training.augmenters.augmentation import Augmentation
+from training.augmenters.base import Augmented
 from training.augmenters.fold import REPORT, SENTENCES, augment_fold
 from training.augmenters.options import AugmenterOptions
 from training.datasets import Split, load_dataset
@@ -114,6 +117,29 @@ def test_one_discriminator_serves_every_augmenter_and_rule(settings, trained, tm
     assert labels == json.loads((tmp_path / REPORT).read_text())["labels"]
     assert sum(counts["kept"] for counts in labels.values()) == len(lines)
     assert sum(counts["made"] for counts in labels.values()) == len(everything)
+
+
+def test_the_discriminator_trains_the_outputs_that_it_judges_by(tiny_model, trained):
+    settings = preset_settings("cpu", DATASET, init=str(tiny_model))
+    assert describe_model(settings, DATASET).config.abstract_outputs
+    discriminator.Discriminator(settings, DATASET, SPLIT.train).labels(["We use a trie."])
+    ((_, examples),) = trained
+    assert {example.in_abstract for example in examples} == {False}
+
+
+@pytest.mark.parametrize(("section", "in_abstract"), [("Abstract", True), ("Methods", False)])
+def test_generated_sentences_train_the_same_outputs_as_the_gold_ones(
+    settings, trained, monkeypatch, section, in_abstract
+):
+    from training.fit import fit
+
+    new = Augmentation([Augmented(Sentence("We use a trie.", 0, 14, label="method"), None)])
+    monkeypatch.setattr("training.fit.augment_fold", lambda *_: new)
+    first = SPLIT.train[0]
+    gold = replace(first, sentences=tuple(replace(s, section=(section,)) for s in first.sentences))
+    fit(settings, DATASET, Split((gold,), (), ()))
+    ((_, examples),) = trained
+    assert (examples[-1].text, examples[-1].in_abstract) == ("We use a trie.", in_abstract)
 
 
 @pytest.mark.parametrize("rule", ["true", "wrong"])

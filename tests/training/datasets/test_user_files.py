@@ -50,6 +50,21 @@ def test_the_same_rows_however_they_were_saved(load, content):
     assert (dataset.task, dataset.has_phrases, gold(dataset)) == ("problem-method", False, EXPECTED)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "section,text,label\nAbstract > Aims,A.,T\nabstract,B.,M\nAbstract syntax,C.,M\n,D.,O\n",
+        "\n".join(
+            json.dumps({"section": section, "text": "A.", "label": "T"})
+            for section in (["Abstract", "Aims"], "Abstract", ["Methods", "Abstract"], None)
+        ),
+    ],
+)
+def test_a_section_field_marks_the_sentences_of_abstracts(load, content):
+    (document,) = load(content).documents
+    assert [sentence.in_abstract for sentence in document.sentences] == [True, True, False, False]
+
+
 def test_quotation_marks_in_a_tsv_do_not_swallow_rows(load):
     dataset = load('text\tlabel\n"Deep nets fail.\tT\nSo we say."\tO\n')
     assert gold(dataset) == [[('"Deep nets fail.', "problem"), ('So we say."', "neither")]]
