@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,13 +16,13 @@ from training.augmenters.fold import augment_fold
 from training.datasets import DISCOURSE, Dataset, Split, drop_overlap, load_dataset, split_dataset
 from training.datasets.scirex import FULLTEXT_PAPERS
 from training.describe import with_training_data
-from training.examples import abstract_stream, sentence_stream
+from training.examples import abstract_stream, placed, sentence_stream
 from training.settings import MINILM, Settings
 
 logger = logging.getLogger(__name__)
 
-VERSION = "2"
-CONFIG = ModelConfig(discourse_labels=DISCOURSE_LABELS, roles=ROLES)
+VERSION = "3"
+CONFIG = ModelConfig(discourse_labels=DISCOURSE_LABELS, roles=ROLES, abstract_outputs=True)
 # Set after training, so that the labels and the tags stay two opinions.
 TAG_WEIGHT = 0.5
 
@@ -46,13 +47,18 @@ BROAD = Stage(
     Settings(epochs=1),
     {"scirex": 0.2, "samd": 1, "pubmedqa": 0.3, "cs-combined": 2},
 )
-# `abstract` and full text are labelled by different conventions. Mixed in like parts, the model
-# learns to tell them apart; with less full text it applies that of `abstract` everywhere.
+# `abstract` is labelled by a convention of its own, and alone trains the outputs for abstracts.
+# A little of the others keeps the shared layers fit for body text and for the roles.
 ABSTRACT = Stage(
-    Settings(epochs=2, augmenter="fe-dependency"),
-    {"abstract": 1, "scirex": 0.025, "samd": 0.035, "pubmedqa": 0.03, "cs-combined": 0.22},
+    Settings(epochs=3, augmenter="fe-dependency"),
+    {"abstract": 1, "scirex": 0.012, "samd": 0.025, "cs-combined": 0.1},
 )
-STAGES = {"general": GENERAL, "broad": BROAD, "abstract": ABSTRACT}
+# Fits the other outputs to the encoder as it now is. No label or tag of an abstract changes.
+HEADS = Stage(
+    Settings(epochs=1, encoder_rate=0, head_rate=5e-4),
+    {"fulltext": 0.5, "samd": 2, "pubmedqa": 0.5, "cs-combined": 3},
+)
+STAGES = {"general": GENERAL, "broad": BROAD, "abstract": ABSTRACT, "heads": HEADS}
 
 
 class Recipe:
@@ -106,11 +112,16 @@ class Recipe:
         return {name: drop_overlap(some, held_out) for name, some in documents.items()}
 
     def train(self, name: str, abstracts: Sequence[Document]) -> Path:
-        """Run every stage, the last on `abstracts`; return the model's folder."""
+        """Run the stages that train the encoder, the last on `abstracts`; return the folder."""
         documents = self.training_documents
         general = self._train_stage("general", GENERAL, documents, None)
         broad = self._train_stage("broad", BROAD, documents, general)
         return self._train_stage(name, ABSTRACT, {**documents, "abstract": abstracts}, broad)
+
+    def refit(self, trained: Path) -> Path:
+        """Run the stage of the other outputs on a model from `train`; return the new folder."""
+        name = f"{trained.parent.name}-heads"
+        return self._train_stage(name, HEADS, self.training_documents, trained)
 
     def _train_stage(
         self,
@@ -120,6 +131,7 @@ class Recipe:
         init: Path | None,
     ) -> Path:
         from training.fit import CHECKPOINT, starting_model
+        from training.refit import keeping_abstracts
         from training.trainer import Trainer
 
         folder = self.folder / name
@@ -141,12 +153,13 @@ class Recipe:
             if source == "abstract":
                 split = Split(tuple(documents[source]), (), ())
                 variants = augment_fold(settings, self.datasets[source], split).variants
-            streams.append(
-                sentence_stream(documents[source], settings.window, True, variants, passes)
-            )
+            stream = sentence_stream(documents[source], settings.window, True, variants, passes)
+            # The abstracts of full texts are labelled like their bodies.
+            streams.append(stream if source == "abstract" else placed(stream, in_abstract=False))
         info = ModelInfo(CONFIG, find_encoder(self._encoder), DEFAULT_MODEL, VERSION, card)
         model = starting_model(info, settings)
-        Trainer(model, streams, settings).fit(folder / CHECKPOINT)
+        with nullcontext() if settings.encoder_rate else keeping_abstracts(model):
+            Trainer(model, streams, settings).fit(folder / CHECKPOINT)
         model.save(folder / "model")
         (folder / CHECKPOINT).unlink()
         return folder / "model"

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from sentex_tf.commands import run_command
-from sentex_tf.document import LABELS
+from sentex_tf.document import LABELS, Document
 from sentex_tf.engines import open_engine
 from sentex_tf.errors import require
 from sentex_tf.models.folder import (
@@ -24,6 +24,7 @@ from sentex_tf.models.folder import (
 )
 from training.arguments import at_least
 from training.augmenters.catalogue import open_augmenter
+from training.calibration import calibrate_folds, fit_temperature
 from training.datasets import PROBLEM_METHOD, Split, split_dataset
 from training.metrics import (
     Outcome,
@@ -70,13 +71,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     write_config(arguments.output, recipe.description)
     if arguments.validation:
         split = split_dataset(recipe.datasets["abstract"])
-        model = _finish(recipe, recipe.train("validation", split.train))
+        model = _finish(recipe, recipe.refit(recipe.train("validation", split.train)))
         _print(_score(recipe, model, {**recipe.splits, "abstract": split}, "validation"))
         return 0
 
+    trained = recipe.refit(recipe.train("final", recipe.datasets["abstract"].documents))
+    folds = [_held_out_outcomes(recipe, fold) for fold in range(_FOLDS)]
+    # The final model has seen every abstract, so the folds' models stand in for it.
+    temperature = fit_temperature([outcome for fold in folds for outcome in fold])
     # Scores are those of the file as it is shipped, in half precision.
-    model = _finish(recipe, recipe.train("final", recipe.datasets["abstract"].documents))
-    scores = _score(recipe, model, recipe.splits, "test") | {"abstract": _cross_validate(recipe)}
+    model = _finish(recipe, trained, temperature)
+    scores = _score(recipe, model, recipe.splits, "test")
+    scores["abstract"] = pooled_metrics(calibrate_folds(folds), LABELS)
     info = read_info(model)
     info = replace(info, card={"scores": scores, **info.card})
     write_model(arguments.output / DEFAULT_MODEL, info, read_trained_weights(model))
@@ -84,37 +90,40 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _finish(recipe: Recipe, trained: Path) -> Path:
-    """Write a trained model in half precision, reading its tags and calibrated; return where."""
+def _finish(recipe: Recipe, trained: Path, abstract_temperature: float = 1.0) -> Path:
+    """Write a trained model as it is shipped, with its body text calibrated; return where."""
     target = trained.with_name("finished")
-    if weights_path(target).exists():
-        return target
-    info = read_info(trained)
-    info = replace(info, config=replace(info.config, tag_weight=TAG_WEIGHT))
-    weights = {k: v.astype(np.float16) for k, v in read_trained_weights(trained).items()}
-    with TemporaryDirectory() as scratch:
-        write_model(draft := Path(scratch) / "model", info, weights)
-        validation = recipe.splits["fulltext"].validation
-        outcomes = predict_outcomes(open_engine(draft, "tensorflow"), validation, PROBLEM_METHOD)
-    config = replace(info.config, temperature=fit_temperature(outcomes))
-    write_model(target, replace(info, config=config), weights)
+    if not weights_path(target).exists():
+        outcomes = _draft_outcomes(trained, recipe.splits["fulltext"].validation, False)
+        temperatures = {
+            "temperature": fit_temperature(outcomes),
+            "abstract_temperature": abstract_temperature,
+        }
+        _write_shipped(trained, target, **temperatures)
     return target
+
+
+def _write_shipped(trained: Path, target: Path, **changes: Any) -> None:
+    """Write a trained model in half precision, reading its tags, with `changes` to its config."""
+    info = read_info(trained)
+    config = replace(info.config, tag_weight=TAG_WEIGHT, **changes)
+    weights = {k: v.astype(np.float16) for k, v in read_trained_weights(trained).items()}
+    write_model(target, replace(info, config=config), weights)
+
+
+def _draft_outcomes(trained: Path, documents: Sequence[Document], abstracts: bool) -> list[Outcome]:
+    """Return a model's outcomes before calibration, on the abstracts or on the other sentences."""
+    with TemporaryDirectory() as scratch:
+        _write_shipped(trained, draft := Path(scratch) / "model")
+        engine = open_engine(draft, "tensorflow")
+        outcomes = predict_outcomes(engine, documents, PROBLEM_METHOD, True)
+    sentences = {document.id: document.sentences for document in documents}
+    return [o for o in outcomes if sentences[o["document"]][o["sentence"]].in_abstract == abstracts]
 
 
 def _print(scores: dict[str, Any]) -> None:
     for name, metrics in scores.items():
         print(f"{name}\n{format_metrics(metrics)}\n")
-
-
-def fit_temperature(outcomes: Sequence[Outcome]) -> float:
-    """Return the temperature under which the gold labels are likeliest."""
-    logits = np.log([[max(o["scores"][label], 1e-12) for label in LABELS] for o in outcomes])
-    gold = logits[np.arange(len(outcomes)), [LABELS.index(o["gold"]) for o in outcomes]]
-
-    def loss(temperature: float) -> float:
-        return np.mean(np.logaddexp.reduce(logits / temperature, axis=1) - gold / temperature)
-
-    return min((step / 20 for step in range(10, 101)), key=loss)
 
 
 def _score(recipe: Recipe, model: Path, splits: dict[str, Split], part: str) -> dict[str, Any]:
@@ -127,18 +136,14 @@ def _score(recipe: Recipe, model: Path, splits: dict[str, Split], part: str) -> 
     return scores
 
 
-def _cross_validate(recipe: Recipe) -> dict[str, Any]:
-    """Repeat the last stage without each fold. The number of epochs is fixed beforehand."""
-    folds = []
-    for fold in range(_FOLDS):
-        path = recipe.folder / f"fold-{fold}" / "predictions.jsonl"
-        if not path.exists():
-            split = split_dataset(recipe.datasets["abstract"], fold, _FOLDS)
-            model = _finish(recipe, recipe.train(path.parent.name, split.train + split.validation))
-            engine = open_engine(model, "tensorflow")
-            write_outcomes(path, predict_outcomes(engine, split.test, PROBLEM_METHOD, True))
-        folds.append(read_outcomes(path))
-    return pooled_metrics(folds, LABELS)
+def _held_out_outcomes(recipe: Recipe, fold: int) -> list[Outcome]:
+    """Repeat the stage on `abstract` without one fold. The number of epochs is fixed beforehand."""
+    path = recipe.folder / f"fold-{fold}" / "predictions.jsonl"
+    if not path.exists():
+        split = split_dataset(recipe.datasets["abstract"], fold, _FOLDS)
+        trained = recipe.train(path.parent.name, split.train + split.validation)
+        write_outcomes(path, _draft_outcomes(trained, split.test, True))
+    return read_outcomes(path)
 
 
 if __name__ == "__main__":

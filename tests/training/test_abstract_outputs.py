@@ -15,6 +15,7 @@ from training.datasets import load_dataset
 from training.describe import describe_model
 from training.examples import sentence_stream
 from training.fit import starting_model
+from training.refit import keeping_abstracts
 from training.settings import Settings, preset_settings
 from training.trainer import Trainer
 
@@ -36,6 +37,23 @@ def test_the_same_sentence_learns_one_label_in_an_abstract_and_another_in_the_bo
     for wanted, found in zip(papers, annotate(papers, tensorflow_engine(model)), strict=True):
         assert found.sentences[0].label == wanted.sentences[0].label
         assert found.sentences[0].phrases == wanted.sentences[0].phrases
+
+
+def test_refitting_teaches_body_text_and_leaves_abstracts_as_they_were(make_model):
+    model = make_model(abstract_outputs=True, tag_weight=0.5, dropout=0.0)
+    engine, stored = tensorflow_engine(model), set(model.get_weights())
+    abstract, body = engine.predict(ROWS)
+    kind = min(("problem", "method"), key=body.scores.get)
+    stream = sentence_stream([paper("Methods", kind)], 8, True)
+
+    with keeping_abstracts(model):
+        Trainer(model, [stream], Settings(epochs=80, encoder_rate=0, head_rate=0.1)).fit()
+
+    new_abstract, new_body = engine.predict(ROWS)
+    assert new_body.scores[kind] > 0.9
+    assert new_abstract.scores == pytest.approx(abstract.scores, abs=1e-4)
+    assert new_abstract.phrases == abstract.phrases
+    assert set(model.get_weights()) == stored
 
 
 def test_new_outputs_start_as_the_bodys_and_take_their_own_temperature(make_model, tmp_path):

@@ -4,9 +4,9 @@ import pytest
 
 from sentex_tf.document import LABELS
 from sentex_tf.engines import Prediction
+from training.calibration import calibrate_folds, fit_temperature
 from training.datasets import PROBLEM_METHOD, load_dataset
 from training.metrics import compute_metrics, format_metrics, pooled_metrics, predict_outcomes
-from training.ship import fit_temperature
 
 
 def outcomes(*pairs, **extra):
@@ -52,6 +52,15 @@ def test_overconfidence_is_measured_and_a_temperature_undoes_it():
     assert compute_metrics(rows, LABELS)["calibration_error"] == pytest.approx(0.15)
     # Odds of 9 to 1 should be 3 to 1.
     assert fit_temperature(rows) == 2
+
+
+def test_a_fold_is_calibrated_by_the_other_folds_labels_alone():
+    scores = {"problem": 0.9, "method": 0.1, "both": 0.0, "neither": 0.0}
+    right, wrong = ("problem", "problem"), ("method", "problem")
+    folds = [outcomes(*[right] * count, wrong, scores=scores) for count in (3, 9)]
+    first, second = calibrate_folds(folds)
+    assert [o["scores"]["problem"] for o in first] == pytest.approx([0.9] * 4, abs=1e-4)
+    assert [o["scores"]["problem"] for o in second] == pytest.approx([0.75] * 10, abs=1e-4)
 
 
 def test_only_reviewed_sentences_are_scored_where_there_are_any():
